@@ -1,0 +1,1 @@
+"""Trained models that ship with cnvlet, as plain arrays."""

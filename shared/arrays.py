@@ -1,0 +1,44 @@
+"""Small array routines that numpy lacks."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+SD_PER_MAD = 1.4826
+
+
+def runs(values: Array) -> list[tuple[int, int]]:
+    """The index range of each run of equal values."""
+    if not len(values):
+        return []
+    edges = [0, *(np.flatnonzero(values[1:] != values[:-1]) + 1).tolist(), len(values)]
+    return list(zip(edges[:-1], edges[1:], strict=True))
+
+
+def true_runs(mask: Array) -> list[tuple[int, int]]:
+    return [(first, stop) for first, stop in runs(mask) if mask[first]]
+
+
+def block_sums(values: Array, size: int) -> Array:
+    """Sums of consecutive blocks of `size` values; the last block may be shorter."""
+    return np.add.reduceat(values, np.arange(0, len(values), size), dtype=np.float64)
+
+
+def window_sums(values: Array, reach: int) -> Array:
+    """For each value, the sum of it and its `reach` neighbours on either side."""
+    totals = np.cumsum(np.pad(values, (reach + 1, reach)), dtype=np.float64)
+    return totals[2 * reach + 1 :] - totals[: len(values)]
+
+
+def weighted_quantile(values: Array, weights: Array, quantile: float = 0.5) -> float:
+    return float(np.quantile(values, quantile, weights=weights, method="inverted_cdf"))
+
+
+def divide(top: Array, bottom: Array, otherwise: float = 0.0) -> Array:
+    """top / bottom, with `otherwise` where the bottom is zero."""
+    quotient = np.full(np.broadcast_shapes(top.shape, bottom.shape), otherwise, np.result_type(top, bottom, np.float32))
+    np.divide(top, bottom, out=quotient, where=bottom != 0)
+    return quotient

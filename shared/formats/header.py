@@ -1,0 +1,103 @@
+"""The `##key=value` lines that open every cnvlet table."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from cnvlet.shared.errors import InputError
+from cnvlet.shared.formats.inputs import display_name, line_error
+
+FORMAT_VERSION = 1
+MADE_BY = {
+    "counts": "bam-counts",
+    "starts": "bam-counts --starts",
+    "evidence": "bam-counts --evidence",
+    "depth": "gc-normalize",
+    "calls": "hmm-call or pem-refine",
+}
+
+
+@dataclass(frozen=True)
+class Library:
+    """What the scan learnt about one sequencing library. A library of single reads has no pairs and no insert size."""
+
+    name: str
+    reads: int
+    read_length: int
+    pairs: int
+    insert_median: int
+    insert_sd: float
+    insert_limit: int  # Longer inserts count as stretched.
+
+    @property
+    def fragment_length(self) -> int:
+        return max(self.insert_median, self.read_length)
+
+
+@dataclass(frozen=True)
+class Header:
+    kind: str
+    sample: str = ""
+    contigs: dict[str, int] = field(default_factory=dict)
+    libraries: tuple[Library, ...] = ()
+    facts: dict[str, Any] = field(default_factory=dict)  # Every other key; each step passes them on and adds its own.
+
+    def derive(self, kind: str, **facts: Any) -> "Header":
+        return Header(kind, self.sample, self.contigs, self.libraries, self.facts | facts)
+
+    def text(self, columns: Iterable[str]) -> str:
+        lines = [f"#table={self.kind}", f"#version={FORMAT_VERSION}", f"#sample={self.sample}"]
+        lines += [f"#contig={name},{length}" for name, length in self.contigs.items()]
+        lines += [f"#library={_compact(asdict(library))}" for library in self.libraries]
+        lines += [f"#{key}={_compact(value)}" for key, value in self.facts.items()]
+        return "".join(f"#{line}\n" for line in [*lines, "\t".join(columns)])
+
+
+def parse_header(path: str, lines: Iterable[tuple[int, str]]) -> Header:
+    """Read numbered `##` lines. A file without any gives a header of no kind."""
+    kind, sample, contigs, libraries, facts = "", "", {}, [], {}
+    for number, line in lines:
+        key, is_fact, value = line[2:].partition("=")
+        try:
+            if key == "table":
+                kind = value
+            elif key == "version":
+                if int(value) > FORMAT_VERSION:
+                    raise line_error(path, number, f"format version {value} is from a newer cnvlet. Upgrade cnvlet.")
+            elif key == "sample":
+                sample = value
+            elif key == "contig":
+                name, length = value.rsplit(",", 1)
+                contigs[name] = int(length)
+            elif key == "library":
+                libraries.append(Library(**json.loads(value)))
+            elif is_fact:
+                facts[key] = json.loads(value)
+        except (ValueError, TypeError) as error:
+            raise line_error(path, number, f"the ##{key} line is damaged. Make the table again.") from error
+    return Header(kind, sample, contigs, tuple(libraries), facts)
+
+
+def require_kind(path: str, header: Header, kind: str) -> None:
+    if header.kind != kind:
+        found = f"a {header.kind} table" if header.kind else "no cnvlet table (the ##table line is missing)"
+        raise InputError(f"{display_name(path)}: this is {found}. Give the {kind} table that {MADE_BY[kind]} writes.")
+
+
+def require_same_sample(headers: dict[str, Header]) -> None:
+    """Refuse to combine tables, given by path, that come from different samples or references."""
+    known = [(display_name(path), header) for path, header in headers.items() if header.contigs]
+    for path, header in known[1:]:
+        first_path, first = known[0]
+        if header.sample != first.sample:
+            raise InputError(
+                f"{first_path} is of sample '{first.sample}', but {path} is of '{header.sample}'. "
+                "Give tables of one sample."
+            )
+        if header.contigs != first.contigs:
+            raise InputError(f"{first_path} and {path} list different contigs. Give tables made from the same reads.")
+
+
+def _compact(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))

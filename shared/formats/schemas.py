@@ -1,0 +1,77 @@
+"""The columns of the big tables. docs/formats.md says what each one means."""
+
+from enum import IntEnum
+
+import numpy as np
+
+FLANK_BASES = 32
+
+
+class Kind(IntEnum):
+    """What is abnormal about a row of evidence."""
+
+    STRETCHED = 0
+    EVERTED = 1
+    SAME_STRAND = 2
+    SPLIT = 3
+    DELETION = 4
+    INSERTION = 5
+    CLIP = 6
+
+
+class Sides(IntEnum):
+    """Which way the aligned bases lie from a row's start and from its end: `+` to the left, `-` to the right."""
+
+    PLUS_PLUS = 0
+    PLUS_MINUS = 1
+    MINUS_PLUS = 2
+    MINUS_MINUS = 3
+    PLUS = 4
+    MINUS = 5
+
+
+# Columns that are words in the file and small numbers in memory.
+LABELS = {
+    "kind": [kind.name.lower() for kind in Kind],
+    "sides": ["++", "+-", "-+", "--", "+", "-"],
+}
+
+_PLACE = [("start", "u4"), ("end", "u4")]
+COUNTS = np.dtype([*_PLACE, ("count", "u4"), ("mapq", "u1"), ("low_share", "f4")])
+INSERTS = np.dtype([("pairs", "u4"), ("insert_shift", "i2"), ("insert_sd", "u2")])
+NORMALISED = np.dtype([("gc", "f4"), ("copies", "u1"), ("expected", "f4")])
+STARTS = np.dtype([*_PLACE, ("reverse", "u1"), ("mapq", "u1"), ("library", "u2")])
+EVIDENCE = np.dtype(
+    [
+        *_PLACE,
+        ("kind", "u1"),
+        ("sides", "u1"),
+        ("start_mapq", "u1"),
+        ("end_mapq", "u1"),
+        ("library", "u2"),
+        ("fragment", "u4"),
+        ("anchored", "u4"),
+        ("gap", "i4"),
+        ("gap_bases", f"S{FLANK_BASES}"),
+        ("anchor_bases", f"S{FLANK_BASES}"),
+    ]
+)
+
+
+def types_of(*records: np.dtype[np.void]) -> dict[str, np.dtype[np.generic]]:
+    return {name: record[name] for record in records for name in record.names or ()}
+
+
+REQUIRED = {
+    "counts": types_of(COUNTS),
+    "depth": types_of(COUNTS, NORMALISED),
+    "starts": types_of(STARTS),
+    "evidence": types_of(EVIDENCE),
+}
+
+
+def column_type(kind: str, name: str) -> np.dtype[np.generic]:
+    """`count.2` is the second library's `count`. Columns that we do not know are text, and pass through."""
+    known = REQUIRED[kind] | types_of(INSERTS)
+    stem, _, library = name.partition(".")
+    return known.get(stem if library.isdigit() else name, np.dtypes.StringDType())

@@ -1,0 +1,91 @@
+"""Big tables, held in scratch files so that memory holds only the contigs being worked on."""
+
+import os
+import tempfile
+import weakref
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from cnvlet.shared.arrays import Array
+from cnvlet.shared.formats.header import Header
+
+
+class Column(Protocol):
+    def __getitem__(self, rows: slice, /) -> Array: ...
+
+
+class SpooledColumn:
+    """An array in an unnamed scratch file. Any number of threads may read it."""
+
+    def __init__(self, dtype: np.dtype[np.generic]) -> None:
+        self._dtype = dtype
+        self._file = tempfile.TemporaryFile(prefix="cnvlet-")  # noqa: SIM115 - it lives as long as the column
+        weakref.finalize(self, self._file.close)
+
+    def append(self, values: Array) -> None:
+        self._file.write(np.ascontiguousarray(values, self._dtype).data)
+        self._file.flush()
+
+    def __getitem__(self, rows: slice, /) -> Array:
+        values = np.empty(rows.stop - rows.start, self._dtype)
+        unread, offset = values.view(np.uint8), rows.start * self._dtype.itemsize
+        while len(unread):
+            size = os.preadv(self._file.fileno(), [unread.data], offset)
+            if not size:
+                raise IndexError(rows)
+            unread, offset = unread[size:], offset + size
+        return values
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows grouped by contig and sorted by start."""
+
+    header: Header
+    rows: dict[str, slice]
+    columns: dict[str, Column]
+
+    def __len__(self) -> int:
+        return sum(rows.stop - rows.start for rows in self.rows.values())
+
+    def read(self, contig: str, *names: str) -> list[Array]:
+        rows = self.rows.get(contig, slice(0, 0))
+        return [self.columns[name][rows] for name in names]
+
+    def read_all(self, contig: str) -> dict[str, Array]:
+        return dict(zip(self.columns, self.read(contig, *self.columns), strict=True))
+
+    def batches(self, size: int) -> Iterator[slice]:
+        total = len(self)
+        return (slice(first, min(first + size, total)) for first in range(0, total, size))
+
+
+class TableBuilder:
+    def __init__(self, types: Mapping[str, np.dtype[np.generic]]) -> None:
+        self.rows: dict[str, slice] = {}
+        self._length = 0
+        self._spooled = {name: SpooledColumn(dtype) for name, dtype in types.items() if dtype.kind != "T"}
+        # Free text has no fixed width to spool. It occurs only in columns that users add.
+        self._text = {name: [np.empty(0, dtype)] for name, dtype in types.items() if dtype.kind == "T"}
+        self._order = list(types)
+
+    def append(self, contig: str, columns: Mapping[str, Array] | Array) -> None:
+        """Add rows to the current contig, or begin the next one."""
+        added = len(columns[self._order[0]])
+        if not added:
+            return
+        for name, column in self._spooled.items():
+            column.append(columns[name])
+        for name, parts in self._text.items():
+            parts.append(columns[name])
+        first = self.rows[contig].start if contig in self.rows else self._length
+        self._length += added
+        self.rows[contig] = slice(first, self._length)
+
+    def finish(self, header: Header) -> Table:
+        columns: dict[str, Column] = {**self._spooled}
+        columns |= {name: np.concatenate(parts) for name, parts in self._text.items()}
+        return Table(header, self.rows, {name: columns[name] for name in self._order})

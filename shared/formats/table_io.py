@@ -1,0 +1,147 @@
+"""Counts, depth, starts and evidence tables as TSV."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import BinaryIO
+
+import numpy as np
+import polars as pl
+
+from cnvlet.shared.arrays import Array, runs
+from cnvlet.shared.errors import InputError
+from cnvlet.shared.formats.header import MADE_BY, Header, parse_header, require_kind
+from cnvlet.shared.formats.inputs import display_name, line_error, open_bytes
+from cnvlet.shared.formats.schemas import LABELS, REQUIRED, column_type
+from cnvlet.shared.formats.table import Table, TableBuilder
+
+ROWS_PER_WRITE = 250_000
+BYTES_PER_READ = 8 << 20
+LONGEST_LINE = 64 << 20
+
+
+def write_table(table: Table, stream: BinaryIO) -> None:
+    # The row count lets a reader tell a table cut short from a smaller one.
+    stream.write(table.header.derive(table.header.kind, rows=len(table)).text(["chrom", *table.columns]).encode())
+    contigs = pl.Series("chrom", list(table.rows), pl.String)
+    stops = np.array([rows.stop for rows in table.rows.values()])
+    for rows in table.batches(ROWS_PER_WRITE):
+        chrom = contigs.gather(np.searchsorted(stops, np.arange(rows.start, rows.stop), side="right"))
+        write_rows(pl.DataFrame([chrom, *(_to_text(name, column[rows]) for name, column in table.columns.items())]), stream)
+
+
+def write_rows(frame: pl.DataFrame, stream: BinaryIO) -> None:
+    # Through a buffer, so that a closed pipe or a full disk raises Python's own error.
+    text = io.BytesIO()
+    frame.write_csv(text, include_header=False, separator="\t", quote_style="never", null_value=".")
+    stream.write(text.getbuffer())
+
+
+def read_table(path: str, kind: str) -> Table:
+    with open_bytes(path) as stream:
+        header, names, number = _read_preamble(path, stream, kind)
+        types = {name: column_type(kind, name) for name in names[1:]}
+        builder = TableBuilder(types)
+        last_start = 0
+        for text in _whole_lines(path, stream, kind):
+            frame = _parse(path, number, text, types)
+            columns = {name: _from_text(frame[name], dtype) for name, dtype in types.items()}
+            for first, stop in runs(frame["chrom"].rle_id().to_numpy()):
+                contig = frame["chrom"][first]
+                part = {name: values[first:stop] for name, values in columns.items()}
+                if contig not in builder.rows:
+                    last_start = 0
+                elif contig != next(reversed(builder.rows)):
+                    raise line_error(path, number + first, f"contig {contig} appears twice. Keep the rows in order.")
+                _check_places(path, number + first, header, contig, part, last_start)
+                builder.append(contig, part)
+                last_start = part["start"][-1]
+            number += len(frame)
+    facts = dict(header.facts)
+    promised = facts.pop("rows", None)
+    table = builder.finish(replace(header, facts=facts))
+    if len(table) != promised:
+        raise _cut_short(path, kind, f"it has {len(table)} rows where its header says {promised}")
+    return table
+
+
+def _read_preamble(path: str, stream: BinaryIO, kind: str) -> tuple[Header, list[str], int]:
+    """The header, the column names, and the number of the first row's line."""
+    lines: list[str] = []
+    while (line := stream.readline(LONGEST_LINE).decode("utf-8-sig")).startswith("##") and line.endswith("\n"):
+        lines.append(line.rstrip("\r\n"))
+    if not line.endswith("\n"):
+        raise _cut_short(path, kind, "it ends before its first row" if lines or line else "it is empty")
+    header = parse_header(path, enumerate(lines, 1))
+    require_kind(path, header, kind)
+    names = line.rstrip("\r\n").removeprefix("#").split("\t")
+    missing = [name for name in ("chrom", *REQUIRED[kind]) if name not in names]
+    if missing or names[0] != "chrom" or len(set(names)) < len(names):
+        problem = f"the column {missing[0]} is missing" if missing else "columns must start with chrom and not repeat"
+        raise line_error(path, len(lines) + 1, f"{problem}. Give the table as {MADE_BY[kind]} wrote it.")
+    return header, names, len(lines) + 2
+
+
+def _whole_lines(path: str, stream: BinaryIO, kind: str) -> Iterator[bytes]:
+    while text := stream.read(BYTES_PER_READ):
+        text += stream.readline(LONGEST_LINE)
+        if not text.endswith(b"\n"):
+            raise _cut_short(path, kind, "its last line is incomplete")
+        yield text
+
+
+def _cut_short(path: str, kind: str, sign: str) -> InputError:
+    return InputError(
+        f"{display_name(path)}: the {kind} table is cut short or altered ({sign}). "
+        f"Check that {MADE_BY[kind]} finished, and run it again."
+    )
+
+
+def _parse(path: str, first_number: int, text: bytes, types: dict[str, np.dtype[np.generic]]) -> pl.DataFrame:
+    schema = {"chrom": pl.String()} | {name: _polars_type(name, dtype) for name, dtype in types.items()}
+    try:
+        frame = pl.read_csv(text, has_header=False, separator="\t", quote_char=None, schema=schema, ignore_errors=True)
+    except pl.exceptions.PolarsError as error:
+        for number, line in enumerate(text.splitlines(), first_number):
+            if line.decode().count("\t") != len(types):
+                raise line_error(path, number, f"the row needs {len(schema)} columns. Make the table again.") from error
+        raise
+    for name in ("chrom", *(name for name, dtype in types.items() if dtype.kind != "T")):
+        column = frame[name]
+        bad = ~(column.is_finite() & (column >= 0)).fill_null(False) if column.dtype.is_float() else column.is_null()
+        if bad.any():
+            number = first_number + bad.arg_true()[0]
+            raise line_error(path, number, f"the {name} value is missing or invalid. Make the table again.")
+    return frame
+
+
+def _check_places(path: str, number: int, header: Header, contig: str, part: dict[str, Array], last_start: int) -> None:
+    if contig not in header.contigs:
+        raise line_error(path, number, f"contig {contig} has no ##contig line. Make the table again.")
+    start, end = part["start"], part["end"]
+    bad = (start > end) | (end > header.contigs[contig]) | (start < np.append(last_start, start[:-1]))
+    if bad.any():
+        problem = "the row is out of order or outside its contig. Make the table again."
+        raise line_error(path, number + int(bad.argmax()), problem)
+
+
+def _polars_type(name: str, dtype: np.dtype[np.generic]) -> pl.DataType:
+    if name in LABELS and dtype.kind == "u":
+        return pl.Enum(LABELS[name])
+    return pl.String() if dtype.kind in "ST" else pl.Series(np.empty(0, dtype)).dtype
+
+
+def _to_text(name: str, values: Array) -> pl.Series:
+    if values.dtype.kind == "T":
+        return pl.Series(name, values.tolist(), pl.String)
+    if values.dtype.kind == "S":
+        return pl.Series(name, values).cast(pl.String).replace("", ".")
+    return pl.Series(name, LABELS[name]).gather(values) if name in LABELS else pl.Series(name, values)
+
+
+def _from_text(column: pl.Series, dtype: np.dtype[np.generic]) -> Array:
+    if dtype.kind == "S":
+        column = column.replace(".", "").cast(pl.Binary)
+    elif dtype.kind == "T":
+        column = column.fill_null("")
+    return column.to_physical().to_numpy().astype(dtype, copy=False)

@@ -1,0 +1,1 @@
+"""The reference sequence and the copies expected of it."""

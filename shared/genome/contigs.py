@@ -1,0 +1,70 @@
+"""Contig names: matching them between files, and telling chromosomes from the rest of an assembly."""
+
+import logging
+import re
+from collections.abc import Collection, Iterable, Mapping
+
+from cnvlet.shared.errors import InputError, some_of
+from cnvlet.shared.formats.bed import Regions, merge_intervals, read_regions
+
+log = logging.getLogger(__name__)
+
+_NOT_NUCLEAR_OR_PRIMARY = re.compile(
+    r"(_alt|_fix|_decoy|_hap\d+|_PATCH)$|^HLA-|^(hs37d5|hs38d1|(chr)?EBV|NC_007605(\.1)?|NC_012920(\.1)?)$"
+    r"|^(chr)?(M|MT|Mt|Pt|Mito|mitochondrion_genome)$"
+)
+_UNPLACED = re.compile(r"_random$|^(chr)?Un(_|$)|^(GL|KI)\d{6}\.\d$")
+_MOST_UNPLACED = 0.2
+
+
+def match_names(names: Iterable[str], source: str, known: Collection[str], known_source: str) -> dict[str, str]:
+    """Map each of `names` to its spelling in `known`, leaving out those that it lacks. `chr1` matches `1`."""
+    wanted = list(names)
+    spellings: dict[str, list[str]] = {}
+    for name in known:
+        spellings.setdefault(plain_name(name), []).append(name)
+    matched = {}
+    for name in wanted:
+        if name in known:
+            matched[name] = name
+        elif len(others := spellings.get(plain_name(name), [])) == 1:
+            matched[name] = others[0]
+    if wanted and not matched:
+        raise InputError(
+            f"{source} and {known_source} share no contig: the first has {some_of(wanted)}, "
+            f"the second {some_of(known)}. Give files made for the same reference."
+        )
+    return matched
+
+
+def plain_name(name: str) -> str:
+    plain = re.sub("^chr", "", name, flags=re.IGNORECASE)
+    return "MT" if plain == "M" else plain
+
+
+def read_regions_on(path: str, contigs: Mapping[str, int], contigs_source: str) -> Regions:
+    """A BED file's regions, named as in `contigs` and cut to their lengths."""
+    given = read_regions(path)
+    names = match_names(given, path, contigs, contigs_source)
+    if absent := [name for name in given if name not in names]:
+        log.warning("%s: left out the regions on %s, which %s lacks", path, some_of(absent), contigs_source)
+    regions: Regions = {}
+    for name, contig in names.items():
+        length = contigs[contig]
+        if given[name][-1][0] >= length:
+            raise InputError(
+                f"{path}: a region starts at {name}:{given[name][-1][0]}, but that contig is {length} bp long in "
+                f"{contigs_source}. Give regions made for the same reference."
+            )
+        inside = [(start, min(end, length)) for start, end in given[name]]
+        regions[contig] = merge_intervals(regions.get(contig, []) + inside)
+    return regions
+
+
+def side_contigs(contigs: Mapping[str, int]) -> set[str]:
+    """Alternate haplotypes, decoys, organelles and, unless they are much of the assembly, unplaced scaffolds."""
+    side = {name for name in contigs if _NOT_NUCLEAR_OR_PRIMARY.search(name)}
+    unplaced = {name for name in contigs if _UNPLACED.search(name)} - side
+    if sum(contigs[name] for name in unplaced) < _MOST_UNPLACED * sum(contigs.values()):
+        side |= unplaced
+    return side if len(side) < len(contigs) else set()

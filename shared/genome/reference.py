@@ -1,0 +1,80 @@
+"""The reference FASTA."""
+
+import logging
+import os
+import tempfile
+import threading
+import weakref
+from collections.abc import Mapping
+
+import numpy as np
+import pysam
+
+from cnvlet.shared.arrays import Array
+from cnvlet.shared.errors import InputError
+from cnvlet.shared.genome.contigs import match_names
+
+log = logging.getLogger(__name__)
+
+
+class Reference:
+    """A plain or bgzipped FASTA. If it has no usable index, one is built in scratch space."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        # htslib writes a missing index beside the file that it is given, so it is given a link.
+        scratch = tempfile.TemporaryDirectory(prefix="cnvlet-")
+        weakref.finalize(self, scratch.cleanup)
+        self.indexed_path = os.path.join(scratch.name, "reference.fa")
+        with open(path, "rb"):  # For the system's own words on a missing or unreadable file.
+            os.symlink(os.path.abspath(path), self.indexed_path)
+        for suffix in (".fai", ".gzi"):
+            if os.path.exists(path + suffix):
+                with open(path + suffix, "rb") as source, open(self.indexed_path + suffix, "wb") as copy:
+                    copy.write(source.read())
+        self._per_thread = threading.local()
+        try:
+            fasta = self._fasta()
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"{path}: this cannot be indexed as FASTA. It must be plain or compressed with bgzip (not gzip: "
+                "run `gunzip`, then `bgzip` if you wish), and each sequence needs lines of one length."
+            ) from error
+        self.contigs: dict[str, int] = dict(zip(fasta.references, fasta.lengths, strict=True))
+
+    def _fasta(self) -> pysam.FastaFile:
+        if not hasattr(self._per_thread, "fasta"):
+            self._per_thread.fasta = pysam.FastaFile(self.indexed_path)
+        fasta: pysam.FastaFile = self._per_thread.fasta
+        return fasta
+
+    def bases(self, contig: str, start: int = 0, end: int | None = None) -> Array:
+        """The sequence as ASCII codes, in the file's own case."""
+        end = self.contigs[contig] if end is None else min(end, self.contigs[contig])
+        try:
+            text = self._fasta().fetch(contig, start, end).encode()
+        except (OSError, ValueError):
+            text = b""
+        if len(text) != end - start or b">" in text or b"\n" in text:
+            raise InputError(
+                f"{self.path}: contig {contig} cannot be read, so the file is cut short or its index is out of date. "
+                "Copy the file again and run `samtools faidx` on it."
+            )
+        return np.frombuffer(text, np.uint8)
+
+    def match(self, contigs: Mapping[str, int], source: str) -> dict[str, str]:
+        """Our name for each of another file's contigs that we have, after checking that the lengths agree."""
+        names = match_names(contigs, source, self.contigs, self.path)
+        # UCSC's hg19 has another mitochondrion than GRCh37, under the name that matches it.
+        names = {
+            theirs: ours
+            for theirs, ours in names.items()
+            if theirs == ours or contigs[theirs] == self.contigs[ours] or "chrM" not in (theirs, ours)
+        }
+        for theirs, ours in names.items():
+            if contigs[theirs] != self.contigs[ours]:
+                raise InputError(
+                    f"{self.path} is the wrong reference for {source}: its contig {ours} is {self.contigs[ours]:,} bp "
+                    f"long, not {contigs[theirs]:,}. Give the FASTA that the reads were aligned to."
+                )
+        return names

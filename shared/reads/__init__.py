@@ -1,0 +1,1 @@
+"""The single pass over the reads: counts, library statistics and evidence."""

@@ -1,0 +1,192 @@
+"""From raw records to a compact array of the reads that count. Every format passes through here."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cnvlet.shared.arrays import Array
+from cnvlet.shared.errors import InputError
+from cnvlet.shared.jit import helper, kernel
+from cnvlet.shared.reads import record as bam
+from cnvlet.shared.reads.native import i32_at, u8_at, u16_at, u32_at
+from cnvlet.shared.reads.record import Batch, cigar_of, find_tag, record_end, tags_address, text_hash
+from cnvlet.shared.reads.sample import Sample
+
+READ = np.dtype(
+    [
+        ("address", "i8"),
+        ("contig", "i4"),
+        ("start", "i4"),
+        ("end", "i4"),
+        ("middle", "i4"),  # Where the middle base lies, clipped or not. A read is counted there.
+        ("length", "i4"),
+        ("mate_start", "i4"),  # -1 unless the mate is on the same contig.
+        ("insert", "i4"),
+        ("left_clip", "i4"),
+        ("right_clip", "i4"),
+        ("flag", "u2"),
+        ("library", "u2"),
+        ("mapq", "u1"),
+        ("longest_indel", "u1"),
+    ],
+    align=True,
+)
+TALLIES = ("primary", "unmapped", "duplicates")
+PRIMARY, UNMAPPED, DUPLICATES = range(3)
+SOUND, DAMAGED, UNSORTED = range(3)
+UNPLACED = 2**31 - 1
+MAPQ_CAP = 60
+
+
+@dataclass(frozen=True)
+class Decoded:
+    batch: Batch
+    reads: Array
+    tallies: Array
+    first_place: int  # Places order records: contig << 32 | start + 1.
+    last_place: int
+
+
+class Decoder:
+    def __init__(self, source: str, sample: Sample, excluded_flags: int, windows: Array | None) -> None:
+        self._source, self._sample, self._excluded_flags = source, sample, excluded_flags
+        self._lengths = np.array(list(sample.contigs.values()), np.int64)
+        self._groups = np.array(
+            [(hash_text(group), library) for group, library in sample.library_of_group.items()], np.int64
+        ).reshape(-1, 2)
+        self._windows = np.empty((0, 2), np.int64) if windows is None else windows[:, :1] << 32 | windows[:, 1:]
+
+    def decode(self, batch: Batch) -> Decoded:
+        reads = np.empty(len(batch.addresses), READ)
+        tallies, places = np.zeros(len(TALLIES), np.int64), np.zeros(3, np.int64)
+        undeclared = len(self._sample.libraries) - 1
+        count, status = _decode(
+            batch.addresses, self._lengths, self._excluded_flags, self._windows, self._groups, undeclared,
+            reads, tallies, places,
+        )  # fmt: skip
+        first, last, offending = places.tolist()
+        if status == UNSORTED:
+            raise self.unsorted(last, offending)
+        if status == DAMAGED:
+            after = f"the record after {self._describe(last)}" if last else "a record"
+            raise InputError(f"{self._source}: {after} is damaged or lies outside its contig. Make the file again.")
+        return Decoded(batch, reads[:count], tallies, first, last)
+
+    def unsorted(self, earlier_place: int, later_place: int) -> InputError:
+        return InputError(
+            f"{self._source}: the reads are not sorted by position ({self._describe(later_place)} comes after "
+            f"{self._describe(earlier_place)}). Sort them with `samtools sort`."
+        )
+
+    def _describe(self, place: int) -> str:
+        contig = place >> 32
+        return "an unplaced read" if contig == UNPLACED else f"{list(self._sample.contigs)[contig]}:{place & 0xFFFFFFFF}"
+
+
+def hash_text(text: str) -> int:
+    return _hash_bytes(np.frombuffer(text.encode(), np.uint8))
+
+
+@kernel
+def _hash_bytes(text: Array) -> int:
+    return text_hash(np.int64(text.ctypes.data), len(text))  # type: ignore[arg-type]
+
+
+@kernel
+def _decode(
+    addresses: Array,
+    lengths: Array,
+    excluded_flags: int,
+    windows: Array,
+    groups: Array,
+    undeclared: int,
+    reads: Array,
+    tallies: Array,
+    places: Array,
+) -> tuple[int, int]:
+    count = window = 0
+    for number in range(len(addresses)):
+        record = addresses[number]
+        contig, start, flag = i32_at(record + bam.CONTIG), i32_at(record + bam.START), u16_at(record + bam.FLAG)
+        if tags_address(record) > record_end(record) or not -1 <= contig < len(lengths) or start < -1:
+            return count, DAMAGED
+        place = UNPLACED << 32 if contig < 0 else contig << 32 | start + 1
+        if place < places[1]:
+            places[2] = place
+            return count, UNSORTED
+        if number == 0:
+            places[0] = place
+
+        read = reads[count]
+        is_mapped = not flag & bam.UNMAPPED and contig >= 0 and start >= 0
+        end = _measure(record, start, read) if is_mapped else start + 1
+        if is_mapped and (start >= lengths[contig] or end > UNPLACED):
+            return count, DAMAGED
+        places[1] = place
+        if len(windows):
+            while window < len(windows) and windows[window, 1] < place:
+                window += 1
+            if window == len(windows) or windows[window, 0] >= contig << 32 | end:
+                continue
+        if not flag & (bam.SECONDARY | bam.SUPPLEMENTARY):
+            tallies[PRIMARY] += 1
+            tallies[UNMAPPED] += not is_mapped
+            tallies[DUPLICATES] += is_mapped and flag & bam.DUPLICATE != 0
+        if not is_mapped or flag & excluded_flags:
+            continue
+
+        has_mate_here = flag & (bam.PAIRED | bam.MATE_UNMAPPED) == bam.PAIRED
+        has_mate_here &= i32_at(record + bam.MATE_CONTIG) == contig
+        read["address"], read["contig"], read["start"], read["flag"] = record, contig, start, flag
+        read["end"] = min(end, lengths[contig])
+        read["middle"] = min(max(read["middle"], 0), lengths[contig] - 1)
+        read["mate_start"] = i32_at(record + bam.MATE_START) if has_mate_here else -1
+        read["insert"] = i32_at(record + bam.INSERT)
+        read["mapq"] = min(u8_at(record + bam.MAPQ), MAPQ_CAP)
+        read["library"] = undeclared
+        if len(groups):
+            group = text_hash(*find_tag(record, bam.READ_GROUP_TAG))
+            for row in range(len(groups)):
+                if groups[row, 0] == group:
+                    read["library"] = groups[row, 1]
+                    break
+        count += 1
+    return count, SOUND
+
+
+@helper
+def _measure(record: int, start: int, read: Array) -> int:
+    """Fill in what the CIGAR tells of a read, and return its end."""
+    cigar, operations = cigar_of(record)
+    length = left_clip = right_clip = longest_indel = 0
+    end = start
+    for at in range(cigar, cigar + 4 * operations, 4):
+        operation, size = u32_at(at) & 15, u32_at(at) >> 4
+        if operation == bam.SOFT_CLIP or operation == bam.HARD_CLIP:
+            if length == left_clip:
+                left_clip += size
+            else:
+                right_clip += size
+            length += size
+            continue
+        length += size * (bam.USES_QUERY >> operation & 1)
+        end += size * (bam.USES_REFERENCE >> operation & 1)
+        if bam.INSERTION <= operation <= bam.SKIP:
+            longest_indel = max(longest_indel, size)
+
+    middle = start - left_clip + length // 2
+    if longest_indel:
+        passed = 0
+        for at in range(cigar, cigar + 4 * operations, 4):
+            operation, size = u32_at(at) & 15, u32_at(at) >> 4
+            if passed > length // 2:
+                break
+            if operation == bam.DELETION or operation == bam.SKIP:
+                middle += size
+            elif operation == bam.INSERTION:
+                middle -= size
+            if bam.USES_QUERY >> operation & 1 or operation == bam.HARD_CLIP:
+                passed += size
+    read["length"], read["left_clip"], read["right_clip"] = length, left_clip, right_clip
+    read["middle"], read["longest_indel"] = middle, min(longest_indel, 255)
+    return max(end, start + 1)

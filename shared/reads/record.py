@@ -1,0 +1,105 @@
+"""The layout of a BAM record (SAM specification, section 4.2). CRAM and SAM records are brought to it too."""
+
+from dataclasses import dataclass
+
+from cnvlet.shared.arrays import Array
+from cnvlet.shared.jit import helper
+from cnvlet.shared.reads.native import i32_at, u8_at, u16_at, u32_at
+
+# Byte offsets from the start of a record, which begins with the length of the rest of it.
+CONTIG, START, NAME_LENGTH, MAPQ, CIGAR_LENGTH, FLAG, BASES_LENGTH = 4, 8, 12, 13, 16, 18, 20
+MATE_CONTIG, MATE_START, INSERT, NAME = 24, 28, 32, 36
+LARGEST_RECORD = 1 << 28
+
+PAIRED, PROPER, UNMAPPED, MATE_UNMAPPED, REVERSE, MATE_REVERSE, FIRST_OF_PAIR = 1, 2, 4, 8, 16, 32, 64
+SECONDARY, QC_FAIL, DUPLICATE, SUPPLEMENTARY = 256, 512, 1024, 2048
+
+INSERTION, DELETION, SKIP, SOFT_CLIP, HARD_CLIP = 1, 2, 3, 4, 5
+# Bit sets over the operations MIDNSHP=X.
+USES_QUERY, USES_REFERENCE = 0b110010011, 0b110001101
+
+READ_GROUP_TAG, OTHER_ALIGNMENTS_TAG, LONG_CIGAR_TAG = (int.from_bytes(tag, "little") for tag in (b"RG", b"SA", b"CG"))
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Consecutive records. `data` is lent: its memory is used again for the same thread's next batch."""
+
+    data: Array
+    addresses: Array
+    file_bytes: int = 0
+
+    def itself(self) -> "Batch":
+        """The loader of a batch that is already in memory."""
+        return self
+
+
+@helper
+def record_end(record: int) -> int:
+    return record + 4 + i32_at(record)
+
+
+@helper
+def bases_address(record: int) -> int:
+    return record + NAME + u8_at(record + NAME_LENGTH) + 4 * u16_at(record + CIGAR_LENGTH)
+
+
+@helper
+def tags_address(record: int) -> int:
+    length = u32_at(record + BASES_LENGTH)
+    return bases_address(record) + (length + 1) // 2 + length
+
+
+@helper
+def _number_size(letter: int) -> int:
+    if letter == 65 or letter == 99 or letter == 67:  # A c C
+        return 1
+    if letter == 115 or letter == 83:  # s S
+        return 2
+    if letter == 105 or letter == 73 or letter == 102:  # i I f
+        return 4
+    return 8 if letter == 100 else 0  # d
+
+
+@helper
+def find_tag(record: int, tag: int) -> tuple[int, int]:
+    """The address and byte length of a tag's value, without a closing NUL. The address is 0 if there is none."""
+    at, end = tags_address(record), record_end(record)
+    while at + 3 < end:
+        letter, value = u8_at(at + 2), at + 3
+        size, closing = _number_size(letter), 0
+        if letter == 90 or letter == 72:  # Z H
+            closing = 1
+            while value + size < end and u8_at(value + size):
+                size += 1
+        elif letter == 66 and value + 5 <= end:  # B
+            size = _number_size(u8_at(value)) * u32_at(value + 1)
+            value += 5
+        elif not size:
+            break
+        if value + size + closing > end:
+            break
+        if u16_at(at) == tag:
+            return value, size
+        at = value + size + closing
+    return 0, 0
+
+
+@helper
+def cigar_of(record: int) -> tuple[int, int]:
+    """The address and number of the CIGAR operations, which a very long CIGAR keeps in the CG tag."""
+    address, count = record + NAME + u8_at(record + NAME_LENGTH), u16_at(record + CIGAR_LENGTH)
+    if count == 2 and u32_at(address) == (u32_at(record + BASES_LENGTH) << 4 | SOFT_CLIP):
+        value, size = find_tag(record, LONG_CIGAR_TAG)
+        if value:
+            return value, size // 4
+    return address, count
+
+
+@helper
+def text_hash(address: int, length: int) -> int:
+    """FNV-1a, wrapping in 64 signed bits."""
+    value = -3750763034362895579
+    for at in range(address, address + length):
+        value = (value ^ u8_at(at)) * 1099511628211
+    return value

@@ -1,0 +1,215 @@
+"""One pass over a sample's reads, which yields what every method needs."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from cnvlet.shared.arrays import Array, runs
+from cnvlet.shared.errors import InputError
+from cnvlet.shared.formats.bed import Regions, merge_intervals
+from cnvlet.shared.formats.header import Header, Library
+from cnvlet.shared.formats.schemas import EVIDENCE, STARTS, types_of
+from cnvlet.shared.formats.table import Table, TableBuilder
+from cnvlet.shared.genome.contigs import read_regions_on
+from cnvlet.shared.genome.reference import Reference
+from cnvlet.shared.parallel import map_stream
+from cnvlet.shared.reads import starts
+from cnvlet.shared.reads.bins import BinCounter
+from cnvlet.shared.reads.decode import TALLIES, Decoded, Decoder
+from cnvlet.shared.reads.evidence import EvidenceFinder
+from cnvlet.shared.reads.htslib import Fields, HtsFile
+from cnvlet.shared.reads.inserts import InsertCounter, InsertSizes
+from cnvlet.shared.reads.options import ScanOptions
+from cnvlet.shared.reads.record import Batch
+from cnvlet.shared.reads.sample import Sample, describe_sample
+from cnvlet.shared.reads.sources import Loaders, open_batches
+
+log = logging.getLogger(__name__)
+
+# A stream cannot be sampled ahead, so the first reads decide which inserts are stretched.
+WARM_UP_READS = 200_000
+# Reads this near a region are looked at too, for the pairs and junctions that cross its edge.
+REGION_MARGIN = 1000
+LONGEST_SHORT_READ = 1000
+
+Progress = Callable[[int, int | None], None]
+
+
+@dataclass(frozen=True)
+class Scan:
+    counts: Table
+    evidence: Table  # Without rows unless asked for, as is `starts`.
+    starts: Table
+
+
+def scan_reads(
+    path: str, reference: Reference | None, options: ScanOptions, threads: int = 1, progress: Progress | None = None
+) -> Scan:
+    """`progress` is told how many more bytes have been read, and the file's size if it has one."""
+    with closing(HtsFile(path, reference)) as file:
+        sample = describe_sample(file, options.sample)
+        if reference:
+            reference.match(sample.contigs, file.name)
+        regions = read_regions_on(options.regions, sample.contigs, file.name) if options.regions else None
+        windows = None if regions is None else _windows(sample, regions)
+        decoder = Decoder(file.name, sample, options.excluded_flags, windows)
+        fields = Fields.PLACEMENT
+        fields |= Fields.READ_GROUP if sample.library_of_group else 0
+        fields |= Fields.NAME_BASES_AND_TAGS if options.evidence else 0
+        with open_batches(file, fields, windows, options.index, threads) as loaders:
+            first_batches, inserts = _warm_up(loaders, decoder, len(sample.libraries))
+            collector = _Collector(file.name, sample, regions, options, decoder, inserts)
+
+            def examine(load: Callable[[], Batch]) -> tuple[Decoded, Array]:
+                decoded = decoder.decode(load())
+                return decoded, collector.finder.find(decoded.reads if options.evidence else decoded.reads[:0])
+
+            with closing(map_stream(examine, chain(first_batches, loaders), threads)) as results:
+                for decoded, findings in results:
+                    collector.add(decoded, findings)
+                    if progress:
+                        progress(decoded.batch.file_bytes, file.size)
+    return collector.finish()
+
+
+def _windows(sample: Sample, regions: Regions) -> Array:
+    return np.array(
+        [
+            (number, *window)
+            for number, (contig, length) in enumerate(sample.contigs.items())
+            for window in merge_intervals(
+                (max(start - REGION_MARGIN, 0), min(end + REGION_MARGIN, length))
+                for start, end in regions.get(contig, [])
+            )
+        ],
+        np.int64,
+    )
+
+
+def _warm_up(loaders: Loaders, decoder: Decoder, libraries: int) -> tuple[Loaders, list[InsertSizes]]:
+    """Learn the insert sizes from the first reads, and hand back the batches that held them."""
+    counter, wanted = InsertCounter(libraries), WARM_UP_READS
+    held: list[Batch] = []
+    for load in loaders:
+        decoded = decoder.decode(batch := load())
+        counter.add(decoded.reads[:wanted])
+        wanted -= len(decoded.reads)
+        if decoded.tallies.any() or len(decoded.reads):
+            data = batch.data.copy()
+            held.append(Batch(data, batch.addresses + (data.ctypes.data - batch.data.ctypes.data), batch.file_bytes))
+        if wanted <= 0:
+            break
+
+    def hand_back() -> Iterator[Callable[[], Batch]]:
+        while held:
+            yield held.pop(0).itself
+
+    return hand_back(), counter.summaries()
+
+
+class _Collector:
+    """Takes the examined batches in order and builds the tables, one contig at a time."""
+
+    def __init__(
+        self,
+        source: str,
+        sample: Sample,
+        regions: Regions | None,
+        options: ScanOptions,
+        decoder: Decoder,
+        inserts: list[InsertSizes],
+    ) -> None:
+        self._source, self._sample, self._regions, self._options = source, sample, regions, options
+        self._decoder, self._first_inserts = decoder, inserts
+        self._names = list(sample.contigs)
+        self.finder = EvidenceFinder(sample.contigs, inserts, options.min_mapq)
+        self._bins = BinCounter(options.bin_size, options.min_mapq, inserts)
+        self._inserts = InsertCounter(len(inserts))
+        self._evidence, self._starts = TableBuilder(types_of(EVIDENCE)), TableBuilder(types_of(STARTS))
+        self._tallies = np.zeros(len(TALLIES), np.int64)
+        self._last_place = 0
+        self._contig: str | None = None
+        self._findings: list[Array] = []
+        self._sampled: list[Array] = []
+
+    def add(self, decoded: Decoded, findings: Array) -> None:
+        if len(decoded.batch.addresses):
+            if decoded.first_place < self._last_place:
+                raise self._decoder.unsorted(self._last_place, decoded.first_place)
+            self._last_place = decoded.last_place
+        self._tallies += decoded.tallies
+        numbers = decoded.reads["contig"]
+        for first, stop in [(0, len(numbers))] if len(numbers) and numbers[0] == numbers[-1] else runs(numbers):
+            reads, contig = decoded.reads[first:stop], self._names[numbers[first]]
+            length = self._sample.contigs[contig]
+            if contig != self._contig:
+                self._end_contig()
+                self._contig = contig
+                self._bins.begin(contig, np.array(self._regions[contig] if self._regions else [(0, length)], np.int64))
+            self._bins.add(reads)
+            self._inserts.add(reads)
+            self._findings.append(findings[slice(*np.searchsorted(findings["contig"], numbers[first] + np.arange(2)))])
+            if self._options.starts:
+                self._sampled.append(starts.sampled_starts(reads, length, self._options.min_mapq))
+
+    def _end_contig(self) -> None:
+        if self._contig is None:
+            return
+        self._bins.end()
+        findings, self._findings = np.concatenate(self._findings), []
+        if len(findings):
+            self._evidence.append(self._contig, self.finder.assemble(findings, self._sample.contigs[self._contig]))
+        if self._sampled:
+            sampled, self._sampled = np.concatenate(self._sampled), []
+            self._starts.append(self._contig, sampled[np.argsort(sampled["start"], kind="stable")])
+
+    def finish(self) -> Scan:
+        self._end_contig()
+        wanted = [name for name in self._names if self._regions is None or name in self._regions]
+        empty = [name for name in wanted if not self._bins.has_reads(name)]
+        if len(empty) == len(wanted):
+            where = " in the given regions" if self._regions else ""
+            raise InputError(f"{self._source}: it has no aligned reads that count{where}. Check the alignment.")
+        libraries = self._libraries()
+        bases = sum(library.reads * library.read_length for library in libraries)
+        read_length = bases / sum(library.reads for library in libraries)
+        if read_length > LONGEST_SHORT_READ:
+            raise InputError(
+                f"{self._source}: these are long reads ({read_length:,.0f} bp on average). "
+                "cnvlet reads short ones; use a long-read caller."
+            )
+        reads = dict(zip(TALLIES, self._tallies.tolist(), strict=True))
+        if not any(library.pairs for library in libraries):
+            log.warning("%s has no read pairs, so calls will rest on depth and split reads alone", self._source)
+        if not reads["duplicates"]:
+            log.warning("%s has no reads marked as duplicates; if it has any, they count as depth", self._source)
+        facts = {
+            "reads": reads,
+            "coverage": round(self._bins.typical_reads_per_base() * read_length, 2),
+            "excluded_flags": self._options.excluded_flags,
+            "min_mapq": self._options.min_mapq,
+        }
+        header = Header("", self._sample.name, self._sample.contigs, tuple(libraries), facts)
+        counts = header.derive("counts", bin_size=self._bins.bin_size(), contigs_without_reads=empty)
+        return Scan(
+            self._bins.finish(counts, len(libraries)),
+            self._evidence.finish(header.derive("evidence")),
+            self._starts.finish(header.derive("starts", one_position_in=starts.ONE_POSITION_IN, seed=starts.SEED)),
+        )
+
+    def _libraries(self) -> list[Library]:
+        libraries = []
+        for name, (reads, bases, pairs), sizes, first_sizes in zip(
+            self._sample.libraries,
+            self._bins.library_totals.tolist(),
+            self._inserts.summaries(),
+            self._first_inserts,
+            strict=True,
+        ):
+            limit = first_sizes.limit or sizes.limit
+            libraries.append(Library(name, reads, round(bases / max(reads, 1)), pairs, sizes.median, sizes.sd, limit))
+        return libraries if libraries[-1].reads else libraries[:-1]

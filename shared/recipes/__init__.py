@@ -1,0 +1,1 @@
+"""Whole analyses: the tools' library functions, chained in one process."""

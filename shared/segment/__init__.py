@@ -1,0 +1,1 @@
+"""From depth to calls."""

@@ -1,0 +1,1 @@
+"""Simulated genomes with known CNVs, and their reads."""

@@ -1,0 +1,1 @@
+"""The executables: each parses its options, reads, calls the library and writes."""

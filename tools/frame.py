@@ -1,0 +1,185 @@
+"""The command-line frame of every executable. It imports nothing heavy, so that `--help` answers at once."""
+
+import argparse
+import logging
+import os
+import signal
+import sys
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import NoReturn
+
+from cnvlet.shared import __version__
+from cnvlet.shared.errors import InputError
+
+BAD_INPUT, BAD_USAGE = 1, 2
+
+
+class Input(str):
+    """The path of a file to read. The frame checks these before any work."""
+
+
+class Output(str):
+    """The path of a file to write."""
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, prog: str, description: str, example: str) -> None:
+        super().__init__(
+            prog,
+            description=textwrap.fill(description, 79),
+            epilog="example:\n" + textwrap.indent(example, "  "),
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(BAD_USAGE, f"{self.prog}: error: {message}\nRun `{self.prog} --help` for the options.\n")
+
+    def add_common_options(self) -> None:
+        group = self.add_argument_group("general")
+        group.add_argument(
+            "-t", "--threads", type=whole_number(1), default=allowed_cores(), metavar="N",
+            help="threads to use (default: the cores that this job is allowed)",
+        )  # fmt: skip
+        group.add_argument("-q", "--quiet", action="store_true", help="show errors only")
+        group.add_argument("--debug", action="store_true", help="show a traceback with an error")
+        self.add_version()
+
+    def add_version(self) -> None:
+        self.add_argument("--version", action="version", version=f"{self.prog.split()[0]} {__version__}")
+
+    def add_output(self, what: str) -> None:
+        self.add_argument(
+            "-o", "--output", type=Output, default="-", metavar="FILE", help=f"{what} (default: standard output)"
+        )
+
+    def add_piped_input(self, name: str, what: str) -> None:
+        self.add_argument(name, type=Input, nargs="?", default="-", help=f"{what} (default: standard input)")
+
+
+def whole_number(lowest: int, highest: int = 2**31 - 1) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        try:
+            number = int(text, 16) if text.lower().startswith("0x") else int(text)
+        except ValueError:
+            raise argparse.ArgumentTypeError(f"'{text}' is not a whole number") from None
+        if not lowest <= number <= highest:
+            raise argparse.ArgumentTypeError(f"{number} is not between {lowest:,} and {highest:,}")
+        return number
+
+    return parse
+
+
+def allowed_cores() -> int:
+    """The cores left to us by the scheduler's affinity mask and a container's CPU quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    try:
+        with open("/sys/fs/cgroup/cpu.max") as limit:
+            quota, period = limit.read().split()
+        return max(1, min(cores, -(-int(quota) // int(period))))
+    except (OSError, ValueError):
+        return cores
+
+
+def run(parser: Parser, job: Callable[[argparse.Namespace], None], argv: Sequence[str] | None) -> int:
+    """Parse, run and turn every expected failure into one message. Returns the exit status."""
+    options = parser.parse_args(argv)
+    _limit_library_threads(options.threads)
+    handler = logging.StreamHandler()
+    handler.setFormatter(_LogFormat(parser.prog))
+    log = logging.getLogger("cnvlet")
+    log.setLevel(logging.ERROR if options.quiet else logging.INFO)
+    log.addHandler(handler)
+    # As an exception, a scheduler's stop signal clears away unfinished outputs.
+    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        check_paths(_paths(options, Input), _paths(options, Output))
+        job(options)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except (InputError, OSError, MemoryError) as error:
+        log.error("%s", _explain(error), exc_info=options.debug)
+        return BAD_INPUT
+    finally:
+        log.removeHandler(handler)
+        signal.signal(signal.SIGTERM, previous)
+    return 0
+
+
+def check_paths(inputs: Sequence[str], outputs: Sequence[str]) -> None:
+    if inputs.count("-") > 1:
+        raise InputError("only one input can come from standard input. Give the others as files.")
+    if "-" in inputs and os.isatty(0):
+        raise InputError("there is no input. Name a file, or pipe one in; --help has an example.")
+    files = [path for path in inputs if path != "-"]
+    for path in files:
+        if os.path.isdir(path) or not os.access(path, os.R_OK):
+            cause = "is a folder" if os.path.isdir(path) else "may not be read" if os.path.exists(path) else "is missing"
+            raise InputError(f"{path}: this file {cause}. Check the path.")
+    places = [path if path == "-" else os.path.realpath(path) for path in outputs]
+    for path, place in zip(outputs, places, strict=True):
+        if places.count(place) > 1 and place != os.devnull:
+            name = "standard output" if path == "-" else path
+            raise InputError(f"two outputs would go to {name}. Give each its own file.")
+        if path == "-":
+            continue
+        if os.path.isdir(place):
+            raise InputError(f"{path}: this is a folder. Name a file to write.")
+        if os.path.isfile(path) and any(os.path.samefile(path, source) for source in files):
+            raise InputError(f"{path}: this output would overwrite an input. Choose another name.")
+        if not os.path.exists(path) and not os.access(os.path.dirname(place), os.W_OK):
+            raise InputError(f"{path}: its folder is missing or may not be written to. Choose another.")
+
+
+@contextmanager
+def progress_bar(options: argparse.Namespace) -> Iterator[Callable[[int, int | None], None] | None]:
+    """A callback that takes the bytes just read and their total, if there is a terminal to draw on."""
+    if options.quiet or not sys.stderr.isatty():
+        yield None
+        return
+    from tqdm import tqdm
+
+    with tqdm(desc="reading", unit="B", unit_scale=True, leave=False) as bar:
+
+        def advance(done: int, total: int | None) -> None:
+            bar.total = total
+            bar.update(done)
+
+        yield advance
+
+
+def _paths(options: argparse.Namespace, role: type[str]) -> list[str]:
+    values = [item for value in vars(options).values() for item in (value if isinstance(value, list) else [value])]
+    return [value for value in values if isinstance(value, role)]
+
+
+def _limit_library_threads(threads: int) -> None:
+    """These are read when the libraries load. Our own threads do the parallel work."""
+    os.environ["POLARS_MAX_THREADS"] = str(threads)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "out of memory. Give the job more, or use fewer threads or larger bins."
+    if isinstance(error, OSError) and error.strerror:
+        place = f"{error.filename}: " if error.filename else ""
+        return f"{place}{error.strerror}. Check the paths, and the free space for the outputs and in TMPDIR."
+    return str(error)
+
+
+class _LogFormat(logging.Formatter):
+    def __init__(self, prog: str) -> None:
+        super().__init__()
+        self._prog = prog
+
+    def format(self, record: logging.LogRecord) -> str:
+        level = f"{record.levelname.lower()}: " if record.levelno > logging.INFO else ""
+        # A terminal's current line may hold the progress bar.
+        clear = "\r\033[K" if sys.stderr.isatty() else ""
+        return f"{clear}{self._prog}: {level}{super().format(record)}"
