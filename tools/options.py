@@ -1,7 +1,9 @@
 """Groups of options that a tool and a recipe share, so that both take the same words."""
 
 import argparse
+import re
 
+from cnvlet.shared.genome.options import BUILD_NAMES, HIGHEST_PLOIDY, PloidyOptions
 from cnvlet.shared.reads.options import EXCLUDED_FLAGS, ScanOptions
 from cnvlet.tools.frame import Input, Parser, whole_number
 
@@ -38,3 +40,56 @@ def scan_options(options: argparse.Namespace, evidence: bool, starts: bool = Fal
         evidence=evidence,
         starts=starts,
     )
+
+
+def add_ploidy_options(parser: Parser) -> None:
+    add = parser.add_argument_group("expected copies").add_argument
+    add("--sex", type=_sex, metavar="XX|XY|...", help="the sex chromosomes to expect (default: inferred)")
+    add(
+        "--ploidy", type=_ploidy, action="append", default=[], metavar="[CONTIG=]N",
+        help="copies of the genome (default: 2), or of one contig; 0 leaves a contig out. May be repeated",
+    )  # fmt: skip
+    add(
+        "--par", type=_par, metavar="BUILD|BED",
+        help=f"pseudoautosomal regions: {', '.join(BUILD_NAMES)} or a BED file (default: recognised from X)",
+    )  # fmt: skip
+    add(
+        "--sex-chromosomes", type=_contig_pair, metavar="X,Y",
+        help="their contigs, if these are not named X and Y or Z and W; give just `,` for none",
+    )  # fmt: skip
+
+
+def ploidy_options(options: argparse.Namespace) -> PloidyOptions:
+    stated = dict(options.ploidy)
+    return PloidyOptions(stated.pop("", 2), stated, options.sex, options.sex_chromosomes, options.par)
+
+
+def add_snvs(parser: Parser) -> None:
+    parser.add_argument(
+        "--snvs", type=Input, metavar="VCF", help="the sample's SNVs; heterozygous ones speak against a deletion"
+    )
+
+
+def add_as_published(parser: Parser) -> None:
+    parser.add_argument("--as-published", action="store_true", help="follow the ERDS paper, without our improvements")
+
+
+def _sex(text: str) -> tuple[int, int]:
+    letters = {"FEMALE": "XX", "MALE": "XY"}.get(text.upper(), text.upper())
+    if not (found := re.fullmatch("([XZ]{1,5})(?:([YW]{1,4})|[0O])?", letters)):
+        raise argparse.ArgumentTypeError(f"'{text}' is no set of sex chromosomes, such as XX, XY, X0, XXY or ZW")
+    return len(found[1]), len(found[2] or "")
+
+
+def _ploidy(text: str) -> tuple[str, int]:
+    contig, _, copies = text.rpartition("=")
+    return contig, whole_number(0 if contig else 1, HIGHEST_PLOIDY)(copies)
+
+
+def _par(text: str) -> str:
+    return {name.lower(): name for name in BUILD_NAMES}.get(text.lower()) or Input(text)
+
+
+def _contig_pair(text: str) -> tuple[str, str]:
+    x, _, y = text.partition(",")
+    return x, y

@@ -4,6 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import TypeAlias
 
+import numpy as np
+
+from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.inputs import display_name, line_error, numbered_lines
 
@@ -51,3 +54,9 @@ def merge_intervals(intervals: Iterable[tuple[int, int]]) -> list[tuple[int, int
         else:
             merged.append((start, end))
     return merged
+
+
+def is_inside(positions: Array, intervals: list[tuple[int, int]]) -> Array:
+    """`intervals` are sorted and disjoint."""
+    inside: Array = np.searchsorted(np.ravel(intervals), positions, side="right") & 1 == 1
+    return inside

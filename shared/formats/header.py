@@ -46,6 +46,14 @@ class Header:
     def derive(self, kind: str, **facts: Any) -> "Header":
         return Header(kind, self.sample, self.contigs, self.libraries, self.facts | facts)
 
+    def typical_lengths(self) -> tuple[int, int]:
+        """The length of a read and of a fragment, averaged over the libraries."""
+        reads = sum(library.reads for library in self.libraries)
+        return (
+            max(sum(library.reads * library.read_length for library in self.libraries) // reads, 1),
+            max(sum(library.reads * library.fragment_length for library in self.libraries) // reads, 1),
+        )
+
     def text(self, columns: Iterable[str]) -> str:
         lines = [f"#table={self.kind}", f"#version={FORMAT_VERSION}", f"#sample={self.sample}"]
         lines += [f"#contig={name},{length}" for name, length in self.contigs.items()]

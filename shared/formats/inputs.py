@@ -18,7 +18,8 @@ def display_name(path: str) -> str:
 
 
 @contextmanager
-def open_bytes(path: str) -> Iterator[BinaryIO]:
+def open_bytes(path: str, shown_as: str | None = None) -> Iterator[BinaryIO]:
+    name = display_name(shown_as or path)
     # Handed a bare descriptor, xopen has no file name to go by and judges compression by content.
     with (
         open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as named,
@@ -28,14 +29,14 @@ def open_bytes(path: str) -> Iterator[BinaryIO]:
             with xopen(bare, "rb", threads=0) as stream:
                 yield stream
         except (EOFError, BadGzipFile, zlib.error) as error:
-            raise InputError(f"{display_name(path)}: the compressed data are damaged or cut short. Copy it again.") from error
+            raise InputError(f"{name}: the compressed data are damaged or cut short. Copy it again.") from error
         except UnicodeDecodeError as error:
-            raise InputError(f"{display_name(path)}: this is not UTF-8 text. Save it as UTF-8 text.") from error
+            raise InputError(f"{name}: this is not UTF-8 text. Save it as UTF-8 text.") from error
 
 
-def numbered_lines(path: str) -> Iterator[tuple[int, str]]:
+def numbered_lines(path: str, shown_as: str | None = None) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, without their ends."""
-    with open_bytes(path) as stream, io.TextIOWrapper(stream, encoding="utf-8-sig") as text:
+    with open_bytes(path, shown_as) as stream, io.TextIOWrapper(stream, encoding="utf-8-sig") as text:
         for number, line in enumerate(text, 1):
             if not line.isspace():
                 yield number, line.rstrip("\n")

@@ -9,8 +9,9 @@ from cnvlet.shared.formats.bed import Regions, merge_intervals, read_regions
 
 log = logging.getLogger(__name__)
 
-_NOT_NUCLEAR_OR_PRIMARY = re.compile(
-    r"(_alt|_fix|_decoy|_hap\d+|_PATCH)$|^HLA-|^(hs37d5|hs38d1|(chr)?EBV|NC_007605(\.1)?|NC_012920(\.1)?)$"
+_ALTERNATE = re.compile(r"(_alt|_fix|_hap\d+|_PATCH)$|^HLA-|^HSCHR")
+_DECOY_OR_ORGANELLE = re.compile(
+    r"_decoy$|^(hs37d5|hs38d1|(chr)?EBV|NC_007605(\.1)?|NC_012920(\.1)?)$"
     r"|^(chr)?(M|MT|Mt|Pt|Mito|mitochondrion_genome)$"
 )
 _UNPLACED = re.compile(r"_random$|^(chr)?Un(_|$)|^(GL|KI)\d{6}\.\d$")
@@ -61,9 +62,13 @@ def read_regions_on(path: str, contigs: Mapping[str, int], contigs_source: str) 
     return regions
 
 
+def is_alternate(contig: str) -> bool:
+    return bool(_ALTERNATE.search(contig))
+
+
 def side_contigs(contigs: Mapping[str, int]) -> set[str]:
     """Alternate haplotypes, decoys, organelles and, unless they are much of the assembly, unplaced scaffolds."""
-    side = {name for name in contigs if _NOT_NUCLEAR_OR_PRIMARY.search(name)}
+    side = {name for name in contigs if is_alternate(name) or _DECOY_OR_ORGANELLE.search(name)}
     unplaced = {name for name in contigs if _UNPLACED.search(name)} - side
     if sum(contigs[name] for name in unplaced) < _MOST_UNPLACED * sum(contigs.values()):
         side |= unplaced

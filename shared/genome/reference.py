@@ -1,11 +1,10 @@
 """The reference FASTA."""
 
-import logging
 import os
 import tempfile
 import threading
 import weakref
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pysam
@@ -14,7 +13,8 @@ from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.genome.contigs import match_names
 
-log = logging.getLogger(__name__)
+FEWEST_PROBE_BASES = 100
+MOST_DIFFERING = 0.5  # Unrelated sequence differs in three bases of four.
 
 
 class Reference:
@@ -78,3 +78,17 @@ class Reference:
                     f"long, not {contigs[theirs]:,}. Give the FASTA that the reads were aligned to."
                 )
         return names
+
+    def check_probes(self, probes: Sequence[tuple[str, int, str]], names: Mapping[str, str], source: str) -> None:
+        """Compare the bases of a few reads with ours, since equal lengths do not prove equal sequence."""
+        compared = differing = 0
+        for contig, start, bases in probes:
+            if contig in names:
+                ours = self.bases(names[contig], start, start + len(bases)).tobytes().decode().upper()
+                pairs = [(a, b) for a, b in zip(ours, bases, strict=False) if "N" not in (a, b)]
+                compared, differing = compared + len(pairs), differing + sum(a != b for a, b in pairs)
+        if compared >= FEWEST_PROBE_BASES and differing > MOST_DIFFERING * compared:
+            raise InputError(
+                f"{self.path} is the wrong reference for {source}: {differing / compared:.0%} of the bases checked "
+                "differ from the reads'. Give the FASTA that the reads were aligned to."
+            )

@@ -11,7 +11,7 @@ from cnvlet.shared.reads import record as bam
 from cnvlet.shared.reads.decode import MAPQ_CAP, hash_text
 from cnvlet.shared.reads.inserts import InsertSizes, fragment_length, is_stretched
 from cnvlet.shared.reads.native import u8_at, u32_at
-from cnvlet.shared.reads.record import bases_address, cigar_of, find_tag, text_hash
+from cnvlet.shared.reads.record import base_letter, cigar_of, find_tag, text_hash
 
 SHORTEST_CLIP = 8
 SHORTEST_INDEL = 30
@@ -38,7 +38,6 @@ FINDING = np.dtype(
     ],
     align=True,
 )
-_LETTERS = np.frombuffer(b"NACNGNNNTNNNNNNN", np.uint8)
 _COMMA, _SEMICOLON, _MINUS, _ZERO, _NINE = b",;-09"
 _CLIP_LETTERS, _QUERY_LETTERS, _REFERENCE_LETTERS = tuple(b"SH"), tuple(b"MI=X"), tuple(b"MDN=X")
 
@@ -194,10 +193,8 @@ def _note_clip(read: Array, is_left: bool, finding: Array) -> None:
 
 @helper
 def _copy_bases(record: int, first: int, count: int, finding: Array, offset: int) -> None:
-    packed = bases_address(record)
     for base in range(max(first, 0), min(first + count, u32_at(record + bam.BASES_LENGTH))):
-        code = u8_at(packed + base // 2) >> (0 if base & 1 else 4) & 15
-        finding["bases"][offset + base - first] = _LETTERS[code]
+        finding["bases"][offset + base - first] = base_letter(record, base)
 
 
 @helper

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.jit import helper
 from cnvlet.shared.reads.native import i32_at, u8_at, u16_at, u32_at
@@ -19,6 +21,8 @@ INSERTION, DELETION, SKIP, SOFT_CLIP, HARD_CLIP = 1, 2, 3, 4, 5
 USES_QUERY, USES_REFERENCE = 0b110010011, 0b110001101
 
 READ_GROUP_TAG, OTHER_ALIGNMENTS_TAG, LONG_CIGAR_TAG = (int.from_bytes(tag, "little") for tag in (b"RG", b"SA", b"CG"))
+
+_LETTERS = np.frombuffer(b"NACNGNNNTNNNNNNN", np.uint8)
 
 
 @dataclass(frozen=True)
@@ -94,6 +98,12 @@ def cigar_of(record: int) -> tuple[int, int]:
         if value:
             return value, size // 4
     return address, count
+
+
+@helper
+def base_letter(record: int, base: int) -> int:
+    letter: int = _LETTERS[u8_at(bases_address(record) + base // 2) >> (0 if base & 1 else 4) & 15]
+    return letter
 
 
 @helper

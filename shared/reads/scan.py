@@ -1,7 +1,7 @@
 """One pass over a sample's reads, which yields what every method needs."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain
@@ -26,12 +26,11 @@ from cnvlet.shared.reads.inserts import InsertCounter, InsertSizes
 from cnvlet.shared.reads.options import ScanOptions
 from cnvlet.shared.reads.record import Batch
 from cnvlet.shared.reads.sample import Sample, describe_sample
-from cnvlet.shared.reads.sources import Loaders, open_batches
+from cnvlet.shared.reads.sources import open_batches
+from cnvlet.shared.reads.warm_up import warm_up
 
 log = logging.getLogger(__name__)
 
-# A stream cannot be sampled ahead, so the first reads decide which inserts are stretched.
-WARM_UP_READS = 200_000
 # Reads this near a region are looked at too, for the pairs and junctions that cross its edge.
 REGION_MARGIN = 1000
 LONGEST_SHORT_READ = 1000
@@ -61,19 +60,19 @@ def scan_reads(
         fields |= Fields.READ_GROUP if sample.library_of_group else 0
         fields |= Fields.NAME_BASES_AND_TAGS if options.evidence else 0
         with open_batches(file, fields, windows, options.index, threads) as loaders:
-            first_batches, inserts = _warm_up(loaders, decoder, len(sample.libraries))
-            collector = _Collector(file.name, sample, regions, options, decoder, inserts)
+            first = warm_up(loaders, decoder, sample)
+            collector = _Collector(file.name, sample, regions, options, decoder, first.inserts)
 
             def examine(load: Callable[[], Batch]) -> tuple[Decoded, Array]:
                 decoded = decoder.decode(load())
                 return decoded, collector.finder.find(decoded.reads if options.evidence else decoded.reads[:0])
 
-            with closing(map_stream(examine, chain(first_batches, loaders), threads)) as results:
+            with closing(map_stream(examine, chain(first.loaders(), loaders), threads)) as results:
                 for decoded, findings in results:
                     collector.add(decoded, findings)
                     if progress:
                         progress(decoded.batch.file_bytes, file.size)
-    return collector.finish()
+    return collector.finish(first.probes)
 
 
 def _windows(sample: Sample, regions: Regions) -> Array:
@@ -88,27 +87,6 @@ def _windows(sample: Sample, regions: Regions) -> Array:
         ],
         np.int64,
     )
-
-
-def _warm_up(loaders: Loaders, decoder: Decoder, libraries: int) -> tuple[Loaders, list[InsertSizes]]:
-    """Learn the insert sizes from the first reads, and hand back the batches that held them."""
-    counter, wanted = InsertCounter(libraries), WARM_UP_READS
-    held: list[Batch] = []
-    for load in loaders:
-        decoded = decoder.decode(batch := load())
-        counter.add(decoded.reads[:wanted])
-        wanted -= len(decoded.reads)
-        if decoded.tallies.any() or len(decoded.reads):
-            data = batch.data.copy()
-            held.append(Batch(data, batch.addresses + (data.ctypes.data - batch.data.ctypes.data), batch.file_bytes))
-        if wanted <= 0:
-            break
-
-    def hand_back() -> Iterator[Callable[[], Batch]]:
-        while held:
-            yield held.pop(0).itself
-
-    return hand_back(), counter.summaries()
 
 
 class _Collector:
@@ -167,7 +145,7 @@ class _Collector:
             sampled, self._sampled = np.concatenate(self._sampled), []
             self._starts.append(self._contig, sampled[np.argsort(sampled["start"], kind="stable")])
 
-    def finish(self) -> Scan:
+    def finish(self, probes: list[tuple[str, int, str]]) -> Scan:
         self._end_contig()
         wanted = [name for name in self._names if self._regions is None or name in self._regions]
         empty = [name for name in wanted if not self._bins.has_reads(name)]
@@ -194,7 +172,7 @@ class _Collector:
             "min_mapq": self._options.min_mapq,
         }
         header = Header("", self._sample.name, self._sample.contigs, tuple(libraries), facts)
-        counts = header.derive("counts", bin_size=self._bins.bin_size(), contigs_without_reads=empty)
+        counts = header.derive("counts", bin_size=self._bins.bin_size(), contigs_without_reads=empty, probes=probes)
         return Scan(
             self._bins.finish(counts, len(libraries)),
             self._evidence.finish(header.derive("evidence")),

@@ -1,0 +1,64 @@
+"""One contig's depth, as the callers see it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cnvlet.shared.arrays import Array, true_runs, window_sums
+from cnvlet.shared.formats.table import Table
+
+PILEUP_ABOVE = 10  # Times the expected depth, and at least this many reads more.
+FEWEST_EXTRA_IN_PILEUP = 100
+# A bin this empty says "deleted" however poorly its few reads map.
+EMPTY_BELOW = 0.2
+
+
+@dataclass(frozen=True)
+class Profile:
+    """The bins that can be assessed. Those in gaps, pile-ups and regions left out are absent."""
+
+    contig: str
+    start: Array
+    end: Array
+    count: Array
+    per_copy: Array  # Reads expected of one copy.
+    weight: Array  # From 0 to 1: how far the bin's reads can be trusted to belong there.
+    copies: Array  # Expected of a sample without CNVs.
+    background: Array  # What the sample has, on the scale of megabases.
+    pileups: list[tuple[int, int, float]]  # Start, end and copies.
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    def bin_at(self, positions: Array) -> Array:
+        """The bin that holds each position, or else the next one, or else the last."""
+        return np.searchsorted(self.end, positions.clip(0, None).astype(self.end.dtype), "right").clip(0, len(self) - 1)
+
+
+def load_profile(depth: Table, contig: str, top_mapq: float, as_published: bool = False) -> Profile:
+    (expected,) = depth.read(contig, "expected")
+    kept = expected > 0
+
+    def column(name: str) -> Array:
+        return depth.read(contig, name)[0][kept]
+
+    start, end, copies, count, expected = *map(column, ("start", "end", "copies")), column("count").astype("f4"), expected[kept]
+    weight = np.minimum(column("mapq") / np.float32(top_mapq), 1)
+    per_copy = expected / np.maximum(copies, 1)
+    emptiness = count == 0 if as_published else np.maximum(1 - count / (EMPTY_BELOW * expected), 0)
+    if depth.header.facts.get("min_mapq"):  # Then a bin may be empty for being hard to map.
+        emptiness = emptiness * (column("low_share") == 0)
+    weight += (1 - weight) * emptiness
+
+    pileups: list[tuple[int, int, float]] = []
+    arrays = [start, end, count, per_copy, weight, copies, copies]
+    is_piled = count > PILEUP_ABOVE * expected + FEWEST_EXTRA_IN_PILEUP
+    if is_piled.any() and not as_published:
+        # Its reads' mates spill a fragment's length to either side.
+        reach = 2 * depth.header.typical_lengths()[1] // depth.header.facts["bin_size"]
+        is_piled = window_sums(is_piled, reach) > 0
+        for first, stop in true_runs(is_piled):
+            level = float(count[first:stop].sum() / per_copy[first:stop].sum())
+            pileups.append((int(start[first]), int(end[stop - 1]), level))
+        arrays = [values[~is_piled] for values in arrays]
+    return Profile(contig, *arrays, pileups)  # type: ignore[call-arg, arg-type]

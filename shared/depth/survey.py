@@ -1,0 +1,127 @@
+"""Which bins can be assessed, their GC content, and a sample of them to fit models to."""
+
+import logging
+from dataclasses import dataclass
+
+import numpy as np
+
+from cnvlet.shared.arrays import Array
+from cnvlet.shared.depth.unsequenced import unsequenced_bins
+from cnvlet.shared.errors import InputError, some_of
+from cnvlet.shared.formats.bed import Regions, is_inside
+from cnvlet.shared.formats.table import Table, TableBuilder
+from cnvlet.shared.genome.alts import place_alts
+from cnvlet.shared.genome.contigs import is_alternate
+from cnvlet.shared.genome.gc import bin_sequence
+from cnvlet.shared.genome.reference import Reference
+from cnvlet.shared.genome.sex import SexChromosomes
+from cnvlet.shared.parallel import map_contigs
+
+log = logging.getLogger(__name__)
+
+BLOCK_BINS = 20
+MOST_SAMPLED_BINS = 1_000_000
+FEWEST_PER_CONTIG = 2000
+# An alternate contig that holds this share of the usual depth has taken reads from a chromosome.
+ALT_DEPTH_THAT_MATTERS = 0.15
+MOST_READS_ON_GAPS = 0.25
+
+SAMPLED = np.dtype(
+    [("contig", "i4"), ("middle", "u4"), ("count", "u4"), ("gc", "f4"), ("usable", "f4"), ("mapq", "u1"), ("par", "?")]
+)
+
+
+@dataclass(frozen=True)
+class Survey:
+    bins: Table  # `gc`, and `usable`: the bases that can be assessed.
+    sample: Array  # Runs of neighbouring usable bins; `contig` is a place in the counts table's list of contigs.
+    unsequenced: list[str]
+    shadowed: Regions
+
+
+def survey_bins(
+    counts: Table, reference: Reference, names: dict[str, str], skipped: set[str], sex: SexChromosomes, threads: int
+) -> Survey:
+    """`names` gives the reference's name for each contig that it has."""
+    header = counts.header
+    read_length, fragment_length = header.typical_lengths()
+    reads_per_base = header.facts["coverage"] / read_length
+    assessed = [contig for contig in counts.rows if contig not in skipped]
+    shadowed = _shadowed_by_alts(counts, reference, names, assessed, reads_per_base, threads)
+    stride = -(-len(counts) // MOST_SAMPLED_BINS)
+    # A female's Y is empty by nature, so Y can only be a slice if other contigs are incomplete too.
+    incomplete = [contig for contig in header.facts["contigs_without_reads"] if contig != sex.y]
+    is_partial = sum(header.contigs[contig] for contig in incomplete) > 0.5 * sum(header.contigs.values())
+
+    def examine(numbered: tuple[int, str]) -> tuple[dict[str, Array], Array, bool, tuple[int, int]]:
+        number, contig = numbered
+        start, end, count, mapq = counts.read(contig, "start", "end", "count", "mapq")
+        if contig in skipped:
+            nothing = np.zeros(len(start), np.float32)
+            return {"gc": nothing, "usable": nothing}, np.empty(0, SAMPLED), False, (0, 0)
+        gc, usable = bin_sequence(reference, names[contig], start, end, read_length, fragment_length)
+        reads = int(count[gc == 0].sum()), int(count.sum())
+        middle = start + (end - start) // 2
+        if contig in shadowed:
+            usable[is_inside(middle, shadowed[contig])] = 0
+        is_sliced = False
+        if contig != sex.y or is_partial:
+            unsequenced = unsequenced_bins(count, usable, reads_per_base)
+            usable[unsequenced], is_sliced = 0, bool(unsequenced.any())
+
+        rows = np.flatnonzero(usable)
+        own_stride = min(stride, -(-len(rows) // FEWEST_PER_CONTIG)) if contig in (sex.x, sex.y) else stride
+        blocks = np.arange(-number % max(own_stride, 1) * BLOCK_BINS, len(rows), max(own_stride, 1) * BLOCK_BINS)
+        places = (blocks[:, None] + np.arange(BLOCK_BINS)).ravel()
+        rows = rows[places[places < len(rows)]]
+        sample = np.empty(len(rows), SAMPLED)
+        for name, values in (("middle", middle), ("count", count), ("gc", gc), ("usable", usable), ("mapq", mapq)):
+            sample[name] = values[rows]
+        sample["contig"], sample["par"] = number, is_inside(sample["middle"], sex.par.get(contig, []))
+        return {"gc": gc, "usable": usable}, sample, is_sliced, reads
+
+    builder = TableBuilder({"gc": np.dtype("f4"), "usable": np.dtype("f4")})
+    samples, sliced, reads_on_gaps, reads_in_all = [], [], 0, 0
+    results = map_contigs(examine, enumerate(counts.rows), threads)
+    for contig, (columns, sample, is_sliced, (on_gaps, in_all)) in zip(counts.rows, results, strict=True):
+        builder.append(contig, columns)
+        samples.append(sample)
+        sliced += [contig] * is_sliced
+        reads_on_gaps, reads_in_all = reads_on_gaps + on_gaps, reads_in_all + in_all
+    if reads_on_gaps > MOST_READS_ON_GAPS * reads_in_all:
+        log.warning(
+            "%s has N where %.0f%% of the reads lie, and those places are not assessed; use an unmasked reference",
+            reference.path, 100 * reads_on_gaps / reads_in_all,
+        )  # fmt: skip
+    if sliced:
+        log.warning("the reads cover only part of %s; the rest is not assessed", some_of(sliced))
+    pooled = np.concatenate(samples)
+    if not pooled["count"].any():
+        raise InputError(
+            f"sample {header.sample} has no reads on sequence of {reference.path} that can be assessed. "
+            "Check that it is the right reference, and that the regions are longer than the fragments."
+        )
+    return Survey(builder.finish(header), pooled, sliced, shadowed)
+
+
+def _shadowed_by_alts(
+    counts: Table, reference: Reference, names: dict[str, str], assessed: list[str], reads_per_base: float, threads: int
+) -> Regions:
+    alts = {}
+    for contig in set(counts.rows).difference(assessed):
+        if is_alternate(contig) and contig in names:
+            start, end, count = counts.read(contig, "start", "end", "count")
+            holds_reads = count > ALT_DEPTH_THAT_MATTERS * reads_per_base * (end - start)
+            if holds_reads.any():
+                alts[names[contig]] = list(zip(start[holds_reads].tolist(), end[holds_reads].tolist(), strict=True))
+    if not alts:
+        return {}
+    placed = place_alts(reference, alts, [names[contig] for contig in assessed], threads)
+    shadowed = {contig: placed[names[contig]] for contig in assessed if names[contig] in placed}
+    if shadowed:
+        log.warning(
+            "alternate contigs took reads from %s bp of %s, where depth is not assessed; an ALT-aware alignment, or a "
+            "reference without them, avoids that",
+            f"{sum(end - start for spans in shadowed.values() for start, end in spans):,}", some_of(shadowed),
+        )  # fmt: skip
+    return shadowed

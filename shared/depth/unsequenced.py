@@ -1,0 +1,32 @@
+"""Telling a file that holds only part of a contig from a sample that lacks the rest."""
+
+import numpy as np
+
+from cnvlet.shared.arrays import Array, block_sums, true_runs
+
+READS_PER_BLOCK = 200
+EMPTY_BELOW = 0.05
+SLICED_IF_EMPTY = 0.8
+SHORTEST_IN_SLICED = 20_000
+SHORTEST_AT_END = 1_000_000
+
+
+def unsequenced_bins(counts: Array, usable: Array, reads_per_base: float) -> Array:
+    """Long empty stretches of a contig that is mostly empty, and very long ones at its ends.
+
+    No living sample has lost every copy of so much. Any other empty stretch is evidence of a deletion.
+    """
+    rows = np.flatnonzero(usable)
+    unsequenced = np.zeros(len(counts), bool)
+    if not len(rows):
+        return unsequenced
+    block = int(np.ceil(READS_PER_BLOCK / (reads_per_base * usable[rows].mean())))
+    bases = block_sums(usable[rows], block)
+    is_empty = block_sums(counts[rows], block) < EMPTY_BELOW * reads_per_base * bases
+    is_sliced = bases[is_empty].sum() > SLICED_IF_EMPTY * bases.sum()
+    for first, stop in true_runs(is_empty) if is_sliced or is_empty[0] or is_empty[-1] else ():
+        length, is_at_end = bases[first:stop].sum(), first == 0 or stop == len(bases)
+        if (is_sliced and (is_at_end or length >= SHORTEST_IN_SLICED)) or (is_at_end and length >= SHORTEST_AT_END):
+            # One more block on each side, where the depth ramps down.
+            unsequenced[rows[max(first - 1, 0) * block : (stop + 1) * block]] = True
+    return unsequenced

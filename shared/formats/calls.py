@@ -1,0 +1,163 @@
+"""Calls, and the calls table. Users may filter it between steps, so no row and no header line is required."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, BinaryIO
+
+from cnvlet.shared.formats.bed import is_comment, parse_interval, split_fields
+from cnvlet.shared.formats.header import Header, parse_header, require_kind
+from cnvlet.shared.formats.inputs import line_error
+
+DEL, DUP = "DEL", "DUP"
+PASS = "PASS"
+LOW_QUALITY, LOW_MAPPABILITY, PILEUP, NO_SUPPORT, NO_DEPTH = "LowQual", "LowMappability", "Pileup", "NoSupport", "NoDepth"
+FILTERS = {
+    LOW_QUALITY: "The evidence is too weak",
+    LOW_MAPPABILITY: "Depth is the only evidence, and most reads here could lie elsewhere",
+    PILEUP: "Over ten times the expected depth, as at collapsed repeats",
+    NO_SUPPORT: "No junction supports it",
+    NO_DEPTH: "A long junction, and no depth to tell a CNV from a rearrangement",
+}
+BY_DEPTH, BY_JUNCTION, BY_BOTH = "D", "J", "DJ"
+MISSING = "."
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    chrom: str
+    start: int
+    end: int
+    type: str
+    cn: int | None = None
+    qual: float | None = None
+    filter: str = PASS
+    sample: str = ""
+    expected_cn: int | None = None
+    cn_estimate: float | None = None
+    claim: str | None = None
+    start_ci: tuple[int, int] | None = None  # Offsets from `start` between which the breakpoint lies.
+    end_ci: tuple[int, int] | None = None
+    pairs: int | None = None
+    splits: int | None = None
+    clips: int | None = None
+    extra: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def size(self) -> int:
+        return self.end - self.start
+
+    def overlap(self, other: "Call") -> int:
+        return max(min(self.end, other.end) - max(self.start, other.start), 0)
+
+
+@dataclass(frozen=True)
+class CallSet:
+    header: Header
+    calls: list[Call]
+
+    def in_genome_order(self) -> "CallSet":
+        contigs = dict.fromkeys([*self.header.contigs, *(call.chrom for call in self.calls)])
+        order = {name: place for place, name in enumerate(contigs)}
+        return CallSet(self.header, sorted(self.calls, key=lambda c: (order[c.chrom], c.start, c.end, c.type)))
+
+
+def _amount(text: str) -> float:
+    if not 0 <= (value := float(text)) < math.inf:
+        raise ValueError(text)
+    return value
+
+
+def _count(text: str) -> int:
+    if not (value := _amount(text)).is_integer():
+        raise ValueError(text)
+    return int(value)
+
+
+def _offsets(text: str) -> tuple[int, int]:
+    low, high = text.strip('"').split(",")
+    return min(int(low), 0), max(int(high), 0)
+
+
+def _one_of(*choices: str) -> Callable[[str], str]:
+    return lambda text: choices[choices.index(text.upper())]
+
+
+_PARSERS: dict[str, Callable[[str], Any]] = {
+    "type": _one_of(DEL, DUP),
+    "cn": _count,
+    "qual": _amount,
+    "filter": str,
+    "sample": str,
+    "expected_cn": _count,
+    "cn_estimate": _amount,
+    "claim": _one_of(BY_DEPTH, BY_JUNCTION, BY_BOTH),
+    "start_ci": _offsets,
+    "end_ci": _offsets,
+    "pairs": _count,
+    "splits": _count,
+    "clips": _count,
+}
+COLUMNS = ("chrom", "start", "end", *_PARSERS)
+
+
+def format_value(value: object) -> str:
+    if isinstance(value, tuple):
+        return ",".join(map(str, value))
+    return MISSING if value is None or value == "" else f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def write_calls(calls: CallSet, stream: BinaryIO) -> None:
+    extra = list(dict.fromkeys(name for call in calls.calls for name in call.extra))
+    lines = [calls.header.text([*COLUMNS, *extra])]
+    for call in calls.calls:
+        values = [*(getattr(call, name) for name in COLUMNS), *map(call.extra.get, extra)]
+        lines.append("\t".join(map(format_value, values)) + "\n")
+    stream.write("".join(lines).encode())
+
+
+def parse_calls(path: str, lines: Iterable[tuple[int, str]]) -> CallSet:
+    """A calls table, or any BED whose fourth column is DEL or DUP."""
+    preamble, names, calls = [], None, []
+    for number, line in lines:
+        fields = split_fields(line)
+        lowered = [name.lower().lstrip("# ") for name in fields]
+        if line.startswith("##"):
+            preamble.append((number, line))
+        elif lowered[1:3] == ["start", "end"]:
+            names = [low if low in COLUMNS else name for low, name in zip(lowered, fields, strict=True)]
+        elif not is_comment(line):
+            calls.append(_parse_row(path, number, fields, names or _unnamed_columns(len(fields))))
+    is_ours = any(line.startswith("##table=") for _, line in preamble)
+    header = parse_header(path, preamble) if is_ours else Header("calls")
+    require_kind(path, header, "calls")
+    return CallSet(header, calls)
+
+
+def _unnamed_columns(count: int) -> list[str]:
+    """Without a heading, a row as wide as ours is ours; of any other, only the type can be told."""
+    known = COLUMNS if count >= len(COLUMNS) else COLUMNS[:8] if count == 8 else COLUMNS[:4]
+    return [*known, *(f"column{number + 1}" for number in range(len(known), count))]
+
+
+def _parse_row(path: str, number: int, fields: list[str], names: list[str]) -> Call:
+    contig, start, end = parse_interval(path, number, fields)
+    if len(fields) != len(names) or "type" not in names or start == end:
+        problem = (
+            "the call has no length" if start == end
+            else f"it has {len(fields)} columns, not {len(names)}" if "type" in names
+            else "there is no type column"
+        )  # fmt: skip
+        raise line_error(path, number, f"{problem}. A call needs a contig, a start, an end, and DEL or DUP.")
+    known: dict[str, Any] = {}
+    extra = {}
+    for name, text in zip(names[3:], fields[3:], strict=True):
+        if name not in _PARSERS:
+            extra[name] = text
+        elif text not in (MISSING, "") or name == "type":
+            try:
+                known[name] = _PARSERS[name](text)
+            except ValueError:
+                remedy = "Write DEL or DUP." if name == "type" else f"Correct it, or write {MISSING} if it is unknown."
+                raise line_error(path, number, f"'{text[:40]}' is not a valid {name}. {remedy}") from None
+    return Call(contig, start, end, **known, extra=extra)

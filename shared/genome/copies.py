@@ -1,0 +1,26 @@
+"""Expected copies: how many a sample without any CNV would have of each place. Zero means not assessed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from cnvlet.shared.arrays import Array
+from cnvlet.shared.formats.bed import is_inside
+from cnvlet.shared.genome.sex import SexChromosomes
+
+
+@dataclass(frozen=True)
+class ExpectedCopies:
+    ploidy: int
+    of_contig: Mapping[str, int]  # Where it differs from `ploidy`.
+    sex_chromosomes: SexChromosomes
+
+    def at(self, contig: str, positions: Array) -> Array:
+        copies = np.full(len(positions), self.of_contig.get(contig, self.ploidy), np.uint8)
+        x, y = self.sex_chromosomes.x, self.sex_chromosomes.y
+        if contig in (x, y) and copies.any():
+            # Both chromosomes' reads from the PAR are expected on X, as analysis references mask it on Y.
+            on_x = self.of_contig.get(x or "", self.ploidy) + self.of_contig.get(y or "", 0)
+            copies[is_inside(positions, self.sex_chromosomes.par.get(contig, []))] = on_x if contig == x else 0
+        return copies

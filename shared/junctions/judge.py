@@ -1,0 +1,119 @@
+"""Weighing junctions against depth.
+
+Inversions, inserted repeats and dispersed copies make real junctions where no copy is lost or gained. So however
+well a junction is supported, it earns only limited odds, the lower the longer it is, and depth decides the rest.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cnvlet.shared.arrays import Array
+from cnvlet.shared.depth.likelihood import DepthMeter
+from cnvlet.shared.formats.header import Header
+from cnvlet.shared.segment.background import SHORTEST_LARGE_EVENT
+
+UNSUPPORTED_LOG_ODDS = -11.0
+WELL_SUPPORTED_LOG_ODDS = 4.0  # Reached at this share of the support that one copy should give:
+WELL_SUPPORTED_SHARE = 0.25
+FEWEST_FOR_WELL_SUPPORTED = 2.6
+MOST_LOG_ODDS = 7.5  # Up to this length, and one less for each e-fold beyond:
+SHORT = 200
+SHORTEST_ANCHOR = 12
+
+FLANK = 3000
+SURE_LOG_ODDS = 3.0
+# A stretch inside a real CNV rarely looks this much more like the baseline than like the CNV.
+CONTRADICTED_LOG_ODDS = -3.5
+LONGEST_GENOTYPED_BY_READS = 600
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """What one copy of a junction should show."""
+
+    crossing_reads: float
+    fragments: float
+    read_length: int
+
+    @classmethod
+    def of(cls, header: Header, ploidy: int) -> "Coverage":
+        read_length, fragment_length = header.typical_lengths()
+        reads_per_base = header.facts["coverage"] / read_length / ploidy
+        crossing = reads_per_base * max(read_length - 2 * SHORTEST_ANCHOR, 1)
+        return cls(crossing, max(crossing, reads_per_base / 2 * (fragment_length - 4 * SHORTEST_ANCHOR)), read_length)
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    log_odds: Array
+    copies: Array
+    estimate: Array
+    baseline: Array
+    depth_log_odds: Array
+
+
+def spans(junctions: Array) -> tuple[Array, Array, Array]:
+    """Start, end, and whether it is a gain."""
+    plus, minus = junctions["plus"], junctions["minus"]
+    return np.minimum(plus, minus), np.maximum(plus, minus), plus > minus
+
+
+def support_log_odds(junctions: Array, coverage: Coverage) -> Array:
+    starts, ends, _ = spans(junctions)
+    # Pairs do not show a short event.
+    expected = np.interp(ends - starts, [SHORT, 3 * SHORT], [coverage.crossing_reads, coverage.fragments])
+    needed = np.maximum(WELL_SUPPORTED_SHARE * expected, FEWEST_FOR_WELL_SUPPORTED)
+    log_odds: Array = UNSUPPORTED_LOG_ODDS + (WELL_SUPPORTED_LOG_ODDS - UNSUPPORTED_LOG_ODDS) * junctions["support"] / needed
+    return log_odds
+
+
+def judge_junctions(junctions: Array, meter: DepthMeter, coverage: Coverage) -> Verdicts:
+    starts, ends, is_gain = spans(junctions)
+    length = ends - starts
+    baseline = baseline_copies(meter, starts, ends)
+    depths = meter.measure(starts, ends, baseline)
+    copies, depth_log_odds = depths.best_change(baseline, is_gain, _favour_two_copies(junctions, coverage))
+    ceiling = MOST_LOG_ODDS - np.log(np.maximum(length / SHORT, 1))
+    log_odds = np.minimum(support_log_odds(junctions, coverage), ceiling) + depth_log_odds
+    log_odds[is_contradicted(meter, starts, ends, baseline, copies)] = -np.inf
+    return Verdicts(log_odds, copies, depths.copies, baseline, depth_log_odds)
+
+
+def baseline_copies(meter: DepthMeter, starts: Array, ends: Array) -> Array:
+    """The copies that each interval departs from: those of a larger CNV around it, or else the expected ones."""
+    profile = meter.profile
+    before, middle, after = (profile.bin_at(at) for at in (starts - FLANK, (starts + ends) // 2, ends + FLANK))
+    change = profile.background.astype(np.int64) - profile.copies
+    is_nested = (change[before] == change[after]) & (ends - starts < SHORTEST_LARGE_EVENT)
+    baseline = np.where(is_nested, profile.background[middle], profile.copies[middle]).astype(np.int64)
+
+    left = meter.measure(starts - FLANK, starts, baseline)
+    is_gain = left.copies > baseline
+    left_copies, left_odds = left.best_change(baseline, is_gain)
+    right_copies, right_odds = meter.measure(ends, ends + FLANK, baseline).best_change(baseline, is_gain)
+    is_enclosed = (np.minimum(left_odds, right_odds) > 0) & (left_odds + right_odds > 2 * SURE_LOG_ODDS + 3)
+    nearer = np.where(is_gain, np.minimum(left_copies, right_copies), np.maximum(left_copies, right_copies))
+    return np.where(is_enclosed, nearer, baseline)
+
+
+def is_contradicted(meter: DepthMeter, starts: Array, ends: Array, baseline: Array, copies: Array) -> Array:
+    """Whether an end of the interval has ordinary depth, as when a junction merely spans a real CNV."""
+    contradicted = np.zeros(len(starts), bool)
+    for reach in (np.minimum((ends - starts) // 2, FLANK), (ends - starts) // 3):
+        for first, stop in ((starts, starts + reach), (ends - reach, ends)):
+            depths = meter.measure(first, stop, baseline)
+            one_step = np.maximum(baseline + np.sign(copies - baseline), 0)
+            changed = np.maximum(depths.log_likelihood(copies), depths.log_likelihood(one_step))
+            contradicted |= changed - depths.log_likelihood(baseline) < CONTRADICTED_LOG_ODDS
+    return contradicted
+
+
+def _favour_two_copies(junctions: Array, coverage: Coverage) -> Array:
+    """A short event spans too few reads for depth to count its copies, but twice as many reads cross two."""
+    starts, ends, _ = spans(junctions)
+    crossing = junctions["splits"] + junctions["clips"]
+    expected = coverage.crossing_reads * (1 - junctions["homology"] / coverage.read_length).clip(0.2, 1)
+    is_telling = junctions["is_precise"] & (ends - starts <= LONGEST_GENOTYPED_BY_READS)
+    # Halved, since aligners differ in how many of these reads they clip.
+    return np.where(is_telling, (crossing * np.log(2) - expected) / 2, 0)

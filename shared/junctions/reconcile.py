@@ -1,0 +1,175 @@
+"""Bringing given calls, junctions and depth on one contig to one set of calls."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from cnvlet.shared.arrays import Array
+from cnvlet.shared.depth.likelihood import DepthMeter
+from cnvlet.shared.formats.calls import BY_BOTH, BY_DEPTH, NO_DEPTH, NO_SUPPORT, PASS, PILEUP, Call
+from cnvlet.shared.junctions.breakends import Breakends
+from cnvlet.shared.junctions.judge import baseline_copies, is_contradicted
+from cnvlet.shared.junctions.overlaps import CallIndex, likeness
+from cnvlet.shared.segment.background import SHORTEST_LARGE_EVENT
+from cnvlet.shared.segment.depth_calls import judge_by_depth
+
+# Junctions that cover less of a depth call than this lie inside it; they are not its explanation.
+LEAST_EXPLAINED = 0.3
+END_MARGIN = 300
+
+
+def distinct(calls: Sequence[Call], taken: CallIndex | None = None) -> CallIndex:
+    """Keep the first call of each event, passing ones before the others."""
+    index = taken or CallIndex()
+    for call in sorted(calls, key=lambda call: call.filter != PASS):
+        if index.most_alike(call) is None:
+            index.add(call)
+    return index
+
+
+def inherit(found: Call, given: Call) -> Call:
+    """A found call in the place of a given one, whose own columns it keeps."""
+    return replace(found, extra=given.extra, sample=given.sample)
+
+
+def reconcile_without_depth(given: Sequence[Call], junctions: CallIndex, discover: bool) -> list[Call]:
+    """A given call is judged by its junction. Without one, it keeps its verdict only if that came from depth."""
+    calls, used = [], set()
+    for call in given:
+        number = junctions.most_alike(call)
+        has_depth = call.claim in (BY_DEPTH, BY_BOTH)
+        if number is None:
+            calls.append(replace(call, pairs=0, splits=0, clips=0, filter=call.filter if has_depth else NO_SUPPORT))
+            continue
+        used.add(number)
+        found = inherit(junctions.calls[number], call)
+        if has_depth:
+            passes = found.filter in (PASS, NO_DEPTH) or call.filter == PASS
+            found = replace(
+                found, cn=call.cn, cn_estimate=call.cn_estimate, expected_cn=call.expected_cn, claim=BY_BOTH,
+                qual=max(found.qual or 0, call.qual or 0), filter=PASS if passes else found.filter,
+            )  # fmt: skip
+        calls.append(replace(found, filter=PASS) if found.filter == NO_DEPTH else found)
+    return calls + [call for number, call in enumerate(junctions.calls) if discover and number not in used]
+
+
+class Reconciler:
+    """Junctions give the ends where there are any. What they leave of a given call stands or falls by its depth."""
+
+    def __init__(self, meter: DepthMeter, junctions: CallIndex, breakends: Breakends, discover: bool) -> None:
+        self._meter, self._junctions, self._breakends, self._discover = meter, junctions, breakends, discover
+
+    def reconcile(self, given: Sequence[Call]) -> list[Call]:
+        found = dict(enumerate(self._junctions.calls))
+        claimed: set[int] = set()
+        unexplained, remainders, settled = [], [], []
+        for call in given:
+            if call.filter == PILEUP:
+                settled.append(call)
+                continue
+            explaining, inside = self._explain(call)
+            for number in inside:
+                found.pop(number, None)
+            if not explaining:
+                unexplained.append(call)
+                continue
+            best = max(explaining, key=lambda number: likeness(call, self._junctions.calls[number]))
+            found[best] = self._confirmed(inherit(self._junctions.calls[best], call), call)
+            claimed.update(explaining)
+            remainders += _remainders(call, [self._junctions.calls[number] for number in explaining])
+
+        calls = [call for number, call in found.items() if self._discover or number in claimed]
+        calls += self._by_depth(unexplained)
+        calls += [call for call in self._by_depth(remainders) if call.filter == PASS]
+        if self._discover:
+            calls = self._with_proposals(calls)
+        return settled + calls
+
+    def _explain(self, call: Call) -> tuple[list[int], list[int]]:
+        """The junctions that account for a given call, or else those that only repeat a part of it."""
+        near = [(number, self._junctions.calls[number]) for number in self._junctions.near(call)]
+        if call.size >= SHORTEST_LARGE_EVENT or call.claim != BY_DEPTH:
+            alike = [(likeness(call, other), number) for number, other in near if _may_replace(call, other)]
+            return [max(alike)[1]] if alike else [], []
+        peers = [
+            (number, other)
+            for number, other in near
+            if (call.overlap(other) or likeness(call, other)) and other.expected_cn == call.expected_cn
+            and (other.filter == PASS or likeness(call, other))
+        ]  # fmt: skip
+        covered = sum(call.overlap(other) for _, other in peers)
+        if covered >= LEAST_EXPLAINED * call.size or call.filter != PASS:
+            return [number for number, _ in peers], []
+        return [], [number for number, other in peers if other.cn == call.cn and 2 * call.overlap(other) > other.size]
+
+    @staticmethod
+    def _confirmed(found: Call, given: Call) -> Call:
+        """A junction, however weak, takes nothing from what depth alone has shown."""
+        if given.claim != BY_DEPTH or given.filter != PASS or not likeness(found, given):
+            return found
+        if given.size >= SHORTEST_LARGE_EVENT:
+            found = replace(found, cn=given.cn, cn_estimate=given.cn_estimate, expected_cn=given.expected_cn)
+        return replace(found, filter=PASS, qual=max(found.qual or 0, given.qual or 0))
+
+    def _by_depth(self, calls: Sequence[Call]) -> list[Call]:
+        calls = [replace(call, pairs=0, splits=0, clips=0) for call in calls]
+        snapped, log_odds = self._breakends.snap(self._with_baselines(calls))
+        judged = judge_by_depth(self._meter, snapped, log_odds)
+        # A large event set the background that the meter sees, and was measured without it.
+        return [
+            before if before.claim == BY_DEPTH and before.qual is not None and before.size >= SHORTEST_LARGE_EVENT else after
+            for before, after in zip(snapped, judged, strict=True)
+        ]
+
+    def _with_baselines(self, calls: Sequence[Call]) -> list[Call]:
+        starts, ends = _places(calls)
+        return [
+            call if call.expected_cn is not None else replace(call, expected_cn=baseline)
+            for call, baseline in zip(calls, baseline_copies(self._meter, starts, ends).tolist(), strict=True)
+        ]
+
+    def _with_proposals(self, calls: list[Call]) -> list[Call]:
+        """Add what only clips and weak depth together show. It may take the place of a call that did not pass."""
+        proposed = [call for call in self._by_depth(self._breakends.proposals(self._meter.profile.contig)) if call.filter == PASS]
+        baseline, copies = np.array([(call.expected_cn, call.cn) for call in proposed], np.int64).reshape(-1, 2).T
+        is_wrong = is_contradicted(self._meter, *_places(proposed), baseline, copies)
+        passing, added = CallIndex(call for call in calls if call.filter == PASS), CallIndex()
+        for call in sorted((call for call, wrong in zip(proposed, is_wrong, strict=True) if not wrong), key=lambda call: -(call.qual or 0)):
+            if not any(call.overlap(passing.calls[number]) for number in passing.near(call)):
+                passing.add(call)
+                added.add(call)
+        kept = []
+        for call in calls:
+            if (number := added.most_alike(call)) is None:
+                kept.append(call)
+            else:
+                added.calls[number] = inherit(added.calls[number], call)
+        return kept + added.calls
+
+
+def _places(calls: Sequence[Call]) -> tuple[Array, Array]:
+    starts, ends = np.array([(call.start, call.end) for call in calls], np.int64).reshape(-1, 2).T
+    return starts, ends
+
+
+def _may_replace(call: Call, junction: Call) -> bool:
+    """Depth places a large event's ends well, so a junction must lie near both. Another caller's are not known."""
+    if call.claim != BY_DEPTH:
+        return likeness(call, junction) > 0
+    doubt = max(abs(offset) for offset in (*(call.start_ci or (0,)), *(call.end_ci or (0,))))
+    reach = doubt + 0.01 * call.size
+    return max(abs(call.start - junction.start), abs(call.end - junction.end)) <= reach
+
+
+def _remainders(call: Call, explaining: Sequence[Call]) -> list[Call]:
+    """The parts of a depth call that lie outside the junctions' calls."""
+    if call.claim != BY_DEPTH or call.size >= SHORTEST_LARGE_EVENT:
+        return []
+    parts, start, start_ci = [], call.start, call.start_ci
+    vague = (-END_MARGIN, END_MARGIN)
+    for other in sorted(explaining, key=lambda other: other.start):
+        parts.append(replace(call, start=start, start_ci=start_ci, end=min(other.start, call.end), end_ci=vague))
+        start, start_ci = max(start, other.end), vague
+    parts.append(replace(call, start=start, start_ci=start_ci))
+    return [part for part in parts if part.size > END_MARGIN]

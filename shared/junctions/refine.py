@@ -1,0 +1,85 @@
+"""Confirming, sharpening and rescuing calls with the abnormal reads."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from cnvlet.shared.depth.likelihood import DepthMeter
+from cnvlet.shared.errors import InputError
+from cnvlet.shared.formats.calls import Call, CallSet
+from cnvlet.shared.formats.table import Table
+from cnvlet.shared.genome.contigs import match_names, side_contigs
+from cnvlet.shared.junctions.breakends import Breakends
+from cnvlet.shared.junctions.find import find_junctions
+from cnvlet.shared.junctions.judge import Coverage
+from cnvlet.shared.junctions.junction_calls import judged_alone, judged_with_depth
+from cnvlet.shared.junctions.published import refine_as_published
+from cnvlet.shared.junctions.reconcile import Reconciler, distinct, reconcile_without_depth
+from cnvlet.shared.junctions.rows import load_rows
+from cnvlet.shared.junctions.stacks import stack_clips
+from cnvlet.shared.parallel import map_contigs
+from cnvlet.shared.segment.sample_depth import SampleDepth
+
+LEAST_SUPPORT = 0.9
+
+
+@dataclass(frozen=True)
+class _Refiner:
+    evidence: Table
+    depth: SampleDepth | None
+    coverage: Coverage
+    discover: bool
+    as_published: bool
+    side_contigs: frozenset[str]
+
+    def refine(self, contig: str, given: Sequence[Call]) -> list[Call]:
+        length = self.evidence.header.contigs[contig]
+        profile = self.depth.profile(contig)[0] if self.depth else None
+        meter = DepthMeter(profile, self.depth.noise) if self.depth and profile else None
+        rows = load_rows(self.evidence, contig, [(start, end) for start, end, _ in profile.pileups] if profile is not None else [])
+        stacks = stack_clips(rows.clips)
+        junctions = find_junctions(rows, *stacks, fewest_pairs=1 if self.as_published else 2)
+        if self.as_published:
+            return refine_as_published(given, contig, length, junctions, stacks, meter if self.discover else None)
+        junctions = junctions[junctions["support"] >= LEAST_SUPPORT]
+        if meter is None:
+            # With a depth table, a contig that it does not assess gets no new calls.
+            discover = self.discover and self.depth is None and contig not in self.side_contigs
+            return reconcile_without_depth(given, distinct(judged_alone(contig, length, junctions, self.coverage)), discover)
+        found = distinct(judged_with_depth(length, junctions, meter, self.coverage))
+        return Reconciler(meter, found, Breakends(*stacks, self.coverage, found.calls), self.discover).reconcile(given)
+
+
+def refine_calls(
+    given: CallSet,
+    source: str,
+    evidence: Table,
+    depth: SampleDepth | None,
+    discover: bool = True,
+    as_published: bool = False,
+    threads: int = 1,
+) -> CallSet:
+    """`discover` adds the CNVs that the evidence shows and `given` lacks."""
+    header = evidence.header
+    by_contig = _on_our_contigs(given.calls, source, header.contigs)
+    ploidy = depth.table.header.facts["expected_copies"]["ploidy"] if depth else 2
+    side = frozenset(side_contigs(header.contigs))
+    refiner = _Refiner(evidence, depth, Coverage.of(header, ploidy), discover, as_published, side)
+    contigs = [name for name in header.contigs if name in by_contig or (discover and name in evidence.rows)]
+    refined = map_contigs(lambda contig: refiner.refine(contig, by_contig.get(contig, [])), contigs, threads)
+    calls = [replace(call, sample=header.sample) for calls in refined for call in calls]
+    known = (depth.table.header if depth else header).derive("calls", **given.header.facts)
+    return CallSet(known.derive("calls", refined="as published" if as_published else "yes"), calls).in_genome_order()
+
+
+def _on_our_contigs(calls: Sequence[Call], source: str, contigs: dict[str, int]) -> dict[str, list[Call]]:
+    names = match_names(dict.fromkeys(call.chrom for call in calls), source, contigs, "the evidence table")
+    by_contig = defaultdict(list)
+    for call in calls:
+        if call.chrom not in names or call.end > contigs[names[call.chrom]]:
+            raise InputError(
+                f"{source}: the call at {call.chrom}:{call.start}-{call.end} lies outside the contigs of the reads. "
+                "Give calls made on the same reference."
+            )
+        by_contig[names[call.chrom]].append(replace(call, chrom=names[call.chrom]))
+    return by_contig

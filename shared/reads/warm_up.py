@@ -1,0 +1,62 @@
+"""What the first reads tell. A stream cannot be sampled ahead, so they speak for the rest."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cnvlet.shared.arrays import Array
+from cnvlet.shared.jit import kernel
+from cnvlet.shared.reads import record as bam
+from cnvlet.shared.reads.decode import Decoder
+from cnvlet.shared.reads.inserts import CONFIDENT_MAPQ, InsertCounter, InsertSizes
+from cnvlet.shared.reads.native import u32_at
+from cnvlet.shared.reads.record import Batch, base_letter
+from cnvlet.shared.reads.sample import Sample
+from cnvlet.shared.reads.sources import Loaders
+
+WARM_UP_READS = 200_000
+PROBES, PROBE_BASES = 12, 24
+
+
+@dataclass(frozen=True)
+class WarmUp:
+    batches: list[Batch]  # Still to be scanned.
+    inserts: list[InsertSizes]  # These decide which pairs are stretched.
+    probes: list[tuple[str, int, str]]  # Bases of a few reads and their place, to check a reference against.
+
+    def loaders(self) -> Loaders:
+        while self.batches:
+            yield self.batches.pop(0).itself
+
+
+def warm_up(loaders: Loaders, decoder: Decoder, sample: Sample) -> WarmUp:
+    counter, seen, contigs = InsertCounter(len(sample.libraries)), 0, list(sample.contigs)
+    # Ever further apart, to suit a file of any size.
+    probed = np.unique(np.geomspace(10, WARM_UP_READS - 1, PROBES).astype(np.int64))
+    held, probes = [], []
+    for load in loaders:
+        decoded = decoder.decode(batch := load())
+        reads = decoded.reads[: WARM_UP_READS - seen]
+        counter.add(reads)
+        for number in probed[(probed >= seen) & (probed < seen + len(reads))] - seen:
+            if bases := _first_bases(reads, number).tobytes().decode():
+                probes.append((contigs[reads["contig"][number]], int(reads["start"][number]), bases))
+        if decoded.tallies.any() or len(reads):
+            data = batch.data.copy()
+            held.append(Batch(data, batch.addresses + (data.ctypes.data - batch.data.ctypes.data), batch.file_bytes))
+        seen += len(reads)
+        if seen == WARM_UP_READS:
+            break
+    return WarmUp(held, counter.summaries(), probes)
+
+
+@kernel
+def _first_bases(reads: Array, number: int) -> Array:
+    """Nothing, unless the read has bases and aligns without a break."""
+    read = reads[number]
+    is_plain = read["left_clip"] == 0 and read["longest_indel"] == 0 and read["mapq"] >= CONFIDENT_MAPQ
+    stored = u32_at(read["address"] + bam.BASES_LENGTH)
+    bases = np.empty(min(PROBE_BASES, stored, read["end"] - read["start"]) if is_plain else 0, np.uint8)
+    for base in range(len(bases)):
+        bases[base] = base_letter(read["address"], base)
+    return bases

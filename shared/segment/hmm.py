@@ -1,0 +1,140 @@
+"""The hidden Markov engine behind every model. It knows nothing of copy numbers."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cnvlet.shared.arrays import Array
+from cnvlet.shared.jit import kernel
+
+
+@dataclass(frozen=True)
+class Chain:
+    """One sequence of observations."""
+
+    log_emissions: Array  # [step, state]. Each step needs one finite value.
+    matrix_of_step: Array  # Which transition matrix leads into each step. The first step's is not used.
+    initial: Array  # Probabilities of the first state.
+
+
+@dataclass(frozen=True)
+class Posterior:
+    log_likelihood: float
+    states: Array  # [step, state]
+    transition_counts: Array  # Expected; [matrix, from, to]
+
+
+def viterbi(chain: Chain, matrices: Array) -> Array:
+    """The likeliest state at each step. `matrices` holds probabilities as [matrix, from, to]."""
+    with np.errstate(divide="ignore"):
+        return _viterbi(chain.log_emissions, chain.matrix_of_step, np.log(chain.initial), np.log(matrices))
+
+
+def forward_backward(chain: Chain, matrices: Array) -> Posterior:
+    return _posterior(chain, *_scaled_emissions(chain), matrices)
+
+
+def baum_welch(
+    chains: Sequence[Chain],
+    matrices: Array,
+    reestimate: Callable[[Array], Array],
+    most_iterations: int,
+    tolerance: float = 1e-6,
+) -> Array:
+    """Fit the transitions. `reestimate` turns expected counts into matrices, so a model can tie or steady them.
+
+    It stops when the log likelihood per step gains less than `tolerance`.
+    """
+    scaled = [_scaled_emissions(chain) for chain in chains]
+    steps, last = sum(len(chain.log_emissions) for chain in chains), -np.inf
+    for _ in range(most_iterations):
+        fits = [_posterior(chain, *emissions, matrices) for chain, emissions in zip(chains, scaled, strict=True)]
+        matrices = reestimate(np.sum([fit.transition_counts for fit in fits], axis=0))
+        total = sum(fit.log_likelihood for fit in fits)
+        if total - last < tolerance * steps:
+            break
+        last = total
+    return matrices
+
+
+def normalise_rows(counts: Array) -> Array:
+    probabilities: Array = counts / counts.sum(axis=-1, keepdims=True)
+    return probabilities
+
+
+def _scaled_emissions(chain: Chain) -> tuple[Array, float]:
+    peaks = chain.log_emissions.max(axis=1, keepdims=True).astype(np.float64)
+    return np.exp(chain.log_emissions - peaks), float(peaks.sum())
+
+
+def _posterior(chain: Chain, emissions: Array, log_scale: float, matrices: Array) -> Posterior:
+    log_likelihood, states, counts = _forward_backward(emissions, chain.matrix_of_step, chain.initial, matrices)
+    return Posterior(log_likelihood + log_scale, states, counts)
+
+
+@kernel
+def _viterbi(log_emissions: Array, matrix_of_step: Array, log_initial: Array, log_matrices: Array) -> Array:
+    steps, states = log_emissions.shape
+    came_from = np.empty((steps, states), np.uint8)
+    path = np.empty(steps, np.uint8)
+    scores, next_scores = log_initial.copy(), np.empty(states)
+    for step in range(steps):
+        matrix = matrix_of_step[step]
+        for state in range(states):
+            best, origin = scores[state], state
+            if step:
+                best += log_matrices[matrix, state, state]
+                for previous in range(states):
+                    score = scores[previous] + log_matrices[matrix, previous, state]
+                    if score > best:
+                        best, origin = score, previous
+            next_scores[state], came_from[step, state] = best + log_emissions[step, state], origin
+        for state in range(states):
+            scores[state] = next_scores[state]
+    last = 0
+    for state in range(states):
+        last = state if scores[state] > scores[last] else last
+    for step in range(steps - 1, -1, -1):
+        path[step] = last
+        last = came_from[step, last]
+    return path
+
+
+@kernel
+def _forward_backward(
+    emissions: Array, matrix_of_step: Array, initial: Array, matrices: Array
+) -> tuple[float, Array, Array]:
+    """Rabiner's scaled recursions. The forward values become the posteriors on the way back."""
+    steps, states = emissions.shape
+    forward, scales = np.empty((steps, states)), np.empty(steps)
+    log_likelihood = 0.0
+    for step in range(steps):
+        matrix, total = matrix_of_step[step], 0.0
+        for state in range(states):
+            reached = 0.0 if step else initial[state]
+            for previous in range(states if step else 0):
+                reached += forward[step - 1, previous] * matrices[matrix, previous, state]
+            forward[step, state] = reached * emissions[step, state]
+            total += forward[step, state]
+        scales[step] = 1 / total
+        log_likelihood += np.log(total)
+        for state in range(states):
+            forward[step, state] *= scales[step]
+
+    counts, backward, ahead = np.zeros(matrices.shape), np.ones(states), np.empty(states)
+    for step in range(steps - 1, 0, -1):
+        matrix = matrix_of_step[step]
+        for state in range(states):
+            ahead[state] = backward[state] * emissions[step, state] * scales[step]
+            forward[step, state] *= backward[state]
+        for previous in range(states):
+            total, weight = 0.0, forward[step - 1, previous]
+            for state in range(states):
+                onward = matrices[matrix, previous, state] * ahead[state]
+                counts[matrix, previous, state] += weight * onward
+                total += onward
+            backward[previous] = total
+    for state in range(states if steps else 0):
+        forward[0, state] *= backward[state]
+    return log_likelihood, forward, counts

@@ -1,0 +1,57 @@
+"""A depth table made ready for calling: its profiles, and the noise that they share."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cnvlet.shared.arrays import Array
+from cnvlet.shared.depth.noise import measure_noise
+from cnvlet.shared.depth.profile import Profile, load_profile
+from cnvlet.shared.formats.table import Table
+from cnvlet.shared.segment.background import LargeEvent, with_background
+
+TRAINING_BINS = 200_000
+STRETCH_BINS = 10_000
+MOST_STRETCHES_PER_CONTIG = 10
+WELL_MAPPED = 0.8
+
+
+class SampleDepth:
+    def __init__(self, table: Table, as_published: bool = False) -> None:
+        self.table, self.as_published = table, as_published
+        self.bin_size: int = table.header.facts["bin_size"]
+        self.stretches = self._training_stretches()
+        read_length, fragment_length = table.header.typical_lengths()
+        is_paired = any(library.pairs for library in table.header.libraries)
+        self.noise = measure_noise(
+            [(np.empty(0), np.empty(0)), *map(_observed_and_expected, self.stretches)],
+            self.bin_size,
+            fragment_length - read_length if is_paired else None,
+        )
+
+    def profile(self, contig: str) -> tuple[Profile, list[LargeEvent]]:
+        profile = load_profile(self.table, contig, self.table.header.facts["top_mapq"], self.as_published)
+        return (profile, []) if self.as_published else with_background(profile, self.bin_size)
+
+    def _training_stretches(self) -> list[Profile]:
+        """Evenly spread pieces of the longest contigs, autosomes first. Models learn from these alone."""
+        special = self.table.header.facts["expected_copies"]["contigs"]
+        rows = self.table.rows
+        stretches: list[Profile] = []
+        bins = 0
+        for contig in sorted(rows, key=lambda name: (name in special, rows[name].start - rows[name].stop)):
+            profile, _ = self.profile(contig)
+            step = max(STRETCH_BINS, -(-len(profile) // MOST_STRETCHES_PER_CONTIG))
+            for first in range(0, len(profile), step):
+                arrays = {name: values for name, values in vars(profile).items() if isinstance(values, np.ndarray)}
+                part = {name: values[first : first + STRETCH_BINS].copy() for name, values in arrays.items()}
+                stretches.append(replace(profile, **part))  # type: ignore[arg-type]
+                bins += len(stretches[-1])
+            if bins >= TRAINING_BINS:
+                break
+        return stretches
+
+
+def _observed_and_expected(profile: Profile) -> tuple[Array, Array]:
+    kept = (profile.weight >= WELL_MAPPED) & (profile.background > 0)
+    return profile.count[kept], (profile.per_copy * profile.background)[kept]
