@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
+from contextlib import closing
 
 from cnvlet.tools import frame
 from cnvlet.tools.options import add_reference, add_scan_options, scan_options
@@ -32,12 +33,12 @@ def count(options: argparse.Namespace) -> None:
     from cnvlet.shared.formats.outputs import Outputs
     from cnvlet.shared.formats.table_io import write_table
     from cnvlet.shared.genome.reference import Reference
-    from cnvlet.shared.reads.scan import scan_reads
+    from cnvlet.shared.reads.scan import open_reads
 
     reference = Reference(options.reference) if options.reference else None
     settings = scan_options(options, evidence=bool(options.evidence), starts=bool(options.starts))
-    with frame.progress_bar(options) as progress:
-        scan = scan_reads(options.reads, reference, settings, options.threads, progress)
+    with closing(open_reads(options.reads, reference, settings)) as reads, frame.progress_bar(options) as progress:
+        scan = reads.scan(options.threads, progress)
     with Outputs() as outputs:
         for path, table in (
             (options.evidence, scan.evidence),

@@ -95,7 +95,7 @@ def run(parser: Parser, job: Callable[[argparse.Namespace], None], argv: Sequenc
     # As an exception, a scheduler's stop signal clears away unfinished outputs.
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        check_paths(_paths(options, Input), _paths(options, Output))
+        check_paths(paths_of(options, Input), paths_of(options, Output))
         job(options)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -153,7 +153,7 @@ def progress_bar(options: argparse.Namespace) -> Iterator[Callable[[int, int | N
         yield advance
 
 
-def _paths(options: argparse.Namespace, role: type[str]) -> list[str]:
+def paths_of(options: argparse.Namespace, role: type[str]) -> list[str]:
     values = [item for value in vars(options).values() for item in (value if isinstance(value, list) else [value])]
     return [value for value in values if isinstance(value, role)]
 

@@ -28,9 +28,13 @@ def call(options: argparse.Namespace) -> None:
     from cnvlet.shared.formats.calls import write_calls
     from cnvlet.shared.formats.outputs import Outputs
     from cnvlet.shared.formats.table_io import read_table
-    from cnvlet.shared.segment.erds_calls import call_erds
+    from cnvlet.shared.segment.erds_calls import call_erds, load_snvs
+    from cnvlet.shared.segment.sample_depth import SampleDepth
 
-    calls = call_erds(read_table(options.depth, "depth"), options.snvs, options.as_published, options.threads)
+    table = read_table(options.depth, "depth")
+    sample, contigs = table.header.sample, table.header.contigs
+    snvs = load_snvs(options.snvs, sample, contigs, "the depth table") if options.snvs else {}
+    calls = call_erds(SampleDepth(table, options.as_published), snvs, options.threads)
     with Outputs() as outputs, outputs.open(options.output) as stream:
         write_calls(calls, stream)
 

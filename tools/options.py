@@ -5,6 +5,7 @@ import re
 
 from cnvlet.shared.genome.options import BUILD_NAMES, HIGHEST_PLOIDY, PloidyOptions
 from cnvlet.shared.reads.options import EXCLUDED_FLAGS, ScanOptions
+from cnvlet.shared.report.options import PICTURES
 from cnvlet.tools.frame import Input, Parser, whole_number
 
 
@@ -68,6 +69,17 @@ def add_snvs(parser: Parser) -> None:
     parser.add_argument(
         "--snvs", type=Input, metavar="VCF", help="the sample's SNVs; heterozygous ones speak against a deletion"
     )
+
+
+def add_genes(parser: Parser) -> None:
+    parser.add_argument("--genes", type=Input, metavar="FILE", help="genes to name, as BED, GFF3 or GTF")
+
+
+def add_pictures(parser: Parser) -> None:
+    parser.add_argument(
+        "--pictures", type=whole_number(0), default=PICTURES, metavar="N",
+        help=f"how many calls get a picture in the report (default: {PICTURES})",
+    )  # fmt: skip
 
 
 def add_as_published(parser: Parser) -> None:

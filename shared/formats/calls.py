@@ -47,6 +47,12 @@ class Call:
     def size(self) -> int:
         return self.end - self.start
 
+    @property
+    def is_precise(self) -> bool:
+        """Known to the base, but for the homology along which both ends of a junction can slide right together."""
+        is_junction = self.claim in (BY_JUNCTION, BY_BOTH)
+        return is_junction and self.start_ci is not None and self.start_ci == self.end_ci and self.start_ci[0] == 0
+
     def overlap(self, other: "Call") -> int:
         return max(min(self.end, other.end) - max(self.start, other.start), 0)
 

@@ -3,6 +3,7 @@
 import os
 import tempfile
 import weakref
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Protocol
@@ -55,8 +56,14 @@ class Table:
         rows = self.rows.get(contig, slice(0, 0))
         return [self.columns[name][rows] for name in names]
 
-    def read_all(self, contig: str) -> dict[str, Array]:
-        return dict(zip(self.columns, self.read(contig, *self.columns), strict=True))
+    def read_between(self, contig: str, low: int, high: int, *names: str) -> list[Array]:
+        """The rows that start in [low, high)."""
+        rows, starts = self.rows.get(contig, slice(0, 0)), self.columns["start"]
+        first, stop = (
+            bisect_left(range(rows.stop), bound, rows.start, key=lambda row: int(starts[row : row + 1][0]))
+            for bound in (low, high)
+        )
+        return [self.columns[name][first:stop] for name in names]
 
     def batches(self, size: int) -> Iterator[slice]:
         total = len(self)

@@ -2,10 +2,12 @@
 
 import logging
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from cnvlet.shared.errors import InputError, some_of
 from cnvlet.shared.formats.bed import Regions, merge_intervals, read_regions
+from cnvlet.shared.formats.calls import Call
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +43,18 @@ def match_names(names: Iterable[str], source: str, known: Collection[str], known
 def plain_name(name: str) -> str:
     plain = re.sub("^chr", "", name, flags=re.IGNORECASE)
     return "MT" if plain == "M" else plain
+
+
+def place_calls(calls: Sequence[Call], source: str, contigs: Mapping[str, int], contigs_source: str) -> list[Call]:
+    """The calls with their contigs named as in `contigs`, on which each must lie."""
+    names = match_names(dict.fromkeys(call.chrom for call in calls), source, contigs, contigs_source)
+    for call in calls:
+        if call.chrom not in names or call.end > contigs[names[call.chrom]]:
+            raise InputError(
+                f"{source}: the call at {call.chrom}:{call.start}-{call.end} lies outside the contigs of "
+                f"{contigs_source}. Give calls made on the same reference."
+            )
+    return [call if call.chrom in contigs else replace(call, chrom=names[call.chrom]) for call in calls]
 
 
 def read_regions_on(path: str, contigs: Mapping[str, int], contigs_source: str) -> Regions:

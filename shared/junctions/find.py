@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cnvlet.shared.arrays import Array
+from cnvlet.shared.arrays import Array, divide
 from cnvlet.shared.junctions.clusters import cluster, count_groups, group_best, group_quantile, within
 from cnvlet.shared.junctions.rows import CROSSING, Rows
 from cnvlet.shared.junctions.stacks import MOST_PER_WINDOW, Stacks, join_stacks
@@ -152,10 +152,14 @@ def _add_support(junctions: Array, rows: Rows, crossings: Array, of_crossing: Ar
     highs = ends + np.tile(junctions["homology"], 2) + CLIP_REACH
     which, found = within(keys, ends - CLIP_REACH, highs, MOST_PER_JUNCTION)
     of_clip = which % max(len(junctions), 1)
+    # A stack at one end alone may belong to another junction, so it counts only as far as the other end bears it out.
+    at_end = np.bincount(which, clips.weight[found], len(ends)).reshape(2, -1)
+    borne_out = np.minimum(divide(2 * at_end[::-1], at_end), 1) * junctions["is_precise"]
+    clip_weight = CLIP_WORTH * clips.weight[found] * borne_out.ravel()[which]
 
     junction = np.concatenate([of_crossing, of_pair[is_claimed], of_clip])
     fragment = np.concatenate([crossings["fragment"], rows.pairs["fragment"][is_claimed], clips.fragment[found]])
-    weight = np.concatenate([crossings["weight"], rows.pairs["weight"][is_claimed], CLIP_WORTH * clips.weight[found]])
+    weight = np.concatenate([crossings["weight"], rows.pairs["weight"][is_claimed], clip_weight])
     way = np.repeat([0, 1, 2], [len(crossings), is_claimed.sum(), len(found)])
     sighting = np.unique(junction << 32 | fragment, return_inverse=True)[1]
     seen = np.zeros((count_groups(sighting), 3), bool)

@@ -7,7 +7,7 @@ import numpy as np
 
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.depth.likelihood import DepthMeter
-from cnvlet.shared.formats.calls import BY_BOTH, BY_DEPTH, NO_DEPTH, NO_SUPPORT, PASS, PILEUP, Call
+from cnvlet.shared.formats.calls import BY_BOTH, BY_DEPTH, DUP, NO_DEPTH, NO_SUPPORT, PASS, PILEUP, Call
 from cnvlet.shared.junctions.breakends import Breakends
 from cnvlet.shared.junctions.judge import baseline_copies, is_contradicted
 from cnvlet.shared.junctions.overlaps import CallIndex, likeness
@@ -16,16 +16,26 @@ from cnvlet.shared.segment.depth_calls import judge_by_depth
 
 # Junctions that cover less of a depth call than this lie inside it; they are not its explanation.
 LEAST_EXPLAINED = 0.3
+MOSTLY_INSIDE = 0.8
 END_MARGIN = 300
 
 
-def distinct(calls: Sequence[Call], taken: CallIndex | None = None) -> CallIndex:
+def distinct(calls: Sequence[Call]) -> CallIndex:
     """Keep the first call of each event, passing ones before the others."""
-    index = taken or CallIndex()
+    index = CallIndex()
     for call in sorted(calls, key=lambda call: call.filter != PASS):
-        if index.most_alike(call) is None:
+        others = (index.calls[number] for number in index.near(call))
+        if not any(likeness(call, other) or _is_part_of(call, other) for other in others):
             index.add(call)
     return index
+
+
+def _is_part_of(call: Call, other: Call) -> bool:
+    """Whether `other` already accounts for the depth that speaks for `call`."""
+    if call.cn is None or other.cn is None or call.expected_cn != other.expected_cn:
+        return False
+    adds_nothing = call.cn <= other.cn if call.type == DUP else call.cn >= other.cn
+    return adds_nothing and call.overlap(other) >= MOSTLY_INSIDE * call.size
 
 
 def inherit(found: Call, given: Call) -> Call:
@@ -101,7 +111,7 @@ class Reconciler:
         covered = sum(call.overlap(other) for _, other in peers)
         if covered >= LEAST_EXPLAINED * call.size or call.filter != PASS:
             return [number for number, _ in peers], []
-        return [], [number for number, other in peers if other.cn == call.cn and 2 * call.overlap(other) > other.size]
+        return [], [number for number, other in peers if _is_part_of(other, call)]
 
     @staticmethod
     def _confirmed(found: Call, given: Call) -> Call:

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from cnvlet.shared.depth.likelihood import DepthMeter
-from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.calls import Call, CallSet
 from cnvlet.shared.formats.table import Table
-from cnvlet.shared.genome.contigs import match_names, side_contigs
+from cnvlet.shared.genome.contigs import place_calls, side_contigs
 from cnvlet.shared.junctions.breakends import Breakends
 from cnvlet.shared.junctions.find import find_junctions
 from cnvlet.shared.junctions.judge import Coverage
@@ -61,7 +60,9 @@ def refine_calls(
 ) -> CallSet:
     """`discover` adds the CNVs that the evidence shows and `given` lacks."""
     header = evidence.header
-    by_contig = _on_our_contigs(given.calls, source, header.contigs)
+    by_contig = defaultdict(list)
+    for call in place_calls(given.calls, source, header.contigs, "the evidence table"):
+        by_contig[call.chrom].append(call)
     ploidy = depth.table.header.facts["expected_copies"]["ploidy"] if depth else 2
     side = frozenset(side_contigs(header.contigs))
     refiner = _Refiner(evidence, depth, Coverage.of(header, ploidy), discover, as_published, side)
@@ -70,16 +71,3 @@ def refine_calls(
     calls = [replace(call, sample=header.sample) for calls in refined for call in calls]
     known = (depth.table.header if depth else header).derive("calls", **given.header.facts)
     return CallSet(known.derive("calls", refined="as published" if as_published else "yes"), calls).in_genome_order()
-
-
-def _on_our_contigs(calls: Sequence[Call], source: str, contigs: dict[str, int]) -> dict[str, list[Call]]:
-    names = match_names(dict.fromkeys(call.chrom for call in calls), source, contigs, "the evidence table")
-    by_contig = defaultdict(list)
-    for call in calls:
-        if call.chrom not in names or call.end > contigs[names[call.chrom]]:
-            raise InputError(
-                f"{source}: the call at {call.chrom}:{call.start}-{call.end} lies outside the contigs of the reads. "
-                "Give calls made on the same reference."
-            )
-        by_contig[names[call.chrom]].append(replace(call, chrom=names[call.chrom]))
-    return by_contig

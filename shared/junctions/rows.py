@@ -129,8 +129,9 @@ def _pairs(part: dict[str, Array], libraries: tuple[Library, ...]) -> Array:
     rows["plus"], rows["minus"], rows["fragment"], rows["sd"] = part["plus"], part["minus"], part["fragment"], sd
     rows["usual_gap"] = median - part["anchored"]
     rows["least_gap"], rows["most_gap"] = rows["usual_gap"] - 4 * sd, limit + sd - part["anchored"]
-    # Just past the limit, most stretched pairs are ordinary long fragments.
-    beyond = (part["minus"] - part["plus"] + part["anchored"] - limit) / sd
-    surprise = np.where(part["kind"] == Kind.STRETCHED, np.clip(0.2 + 0.25 * beyond, 0.2, 1), 1)
+    # Near the library's range, most such pairs are ordinary long fragments, or short ones with a clipped read.
+    insert = part["minus"] - part["plus"] + part["anchored"]
+    beyond = np.maximum(insert - limit, np.minimum(median - 3 * sd, part["anchored"] / 2) - insert) / sd
+    surprise = np.clip(0.2 + 0.25 * beyond, 0.2, 1)
     rows["weight"], rows["is_far"] = part["weight"] * surprise, surprise > 0.7
     return rows[median > 0]

@@ -45,23 +45,41 @@ class Scan:
     starts: Table
 
 
-def scan_reads(
-    path: str, reference: Reference | None, options: ScanOptions, threads: int = 1, progress: Progress | None = None
-) -> Scan:
-    """`progress` is told how many more bytes have been read, and the file's size if it has one."""
-    with closing(HtsFile(path, reference)) as file:
-        sample = describe_sample(file, options.sample)
-        if reference:
-            reference.match(sample.contigs, file.name)
-        regions = read_regions_on(options.regions, sample.contigs, file.name) if options.regions else None
-        windows = None if regions is None else _windows(sample, regions)
+def open_reads(path: str, reference: Reference | None, options: ScanOptions) -> "Reads":
+    file = HtsFile(path, reference)
+    try:
+        return Reads(file, options)
+    except BaseException:
+        file.close()
+        raise
+
+
+class Reads:
+    """An open file whose header has been read and checked, so that callers can check their other inputs too."""
+
+    def __init__(self, file: HtsFile, options: ScanOptions) -> None:
+        self._file, self._options, self.source = file, options, file.name
+        self.sample = describe_sample(file, options.sample)
+        contigs = self.sample.contigs
+        self._reference_names = file.reference.match(contigs, file.name) if file.reference else {}
+        self._regions = read_regions_on(options.regions, contigs, file.name) if options.regions else None
+
+    def close(self) -> None:
+        self._file.close()
+
+    def scan(self, threads: int = 1, progress: Progress | None = None) -> Scan:
+        """`progress` is told how many more bytes have been read, and the file's size if it has one."""
+        file, sample, options = self._file, self.sample, self._options
+        windows = None if self._regions is None else _windows(sample, self._regions)
         decoder = Decoder(file.name, sample, options.excluded_flags, windows)
         fields = Fields.PLACEMENT
         fields |= Fields.READ_GROUP if sample.library_of_group else 0
         fields |= Fields.NAME_BASES_AND_TAGS if options.evidence else 0
         with open_batches(file, fields, windows, options.index, threads) as loaders:
             first = warm_up(loaders, decoder, sample)
-            collector = _Collector(file.name, sample, regions, options, decoder, first.inserts)
+            if file.reference:
+                file.reference.check_probes(first.probes, self._reference_names, file.name)
+            collector = _Collector(file.name, sample, self._regions, options, decoder, first.inserts)
 
             def examine(load: Callable[[], Batch]) -> tuple[Decoded, Array]:
                 decoded = decoder.decode(load())
@@ -72,7 +90,7 @@ def scan_reads(
                     collector.add(decoded, findings)
                     if progress:
                         progress(decoded.batch.file_bytes, file.size)
-    return collector.finish(first.probes)
+        return collector.finish(first.probes)
 
 
 def _windows(sample: Sample, regions: Regions) -> Array:

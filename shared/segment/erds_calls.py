@@ -1,5 +1,6 @@
 """From the states of ERDS's HMM to calls."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -11,14 +12,15 @@ from cnvlet.shared.depth.profile import Profile, load_profile
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.calls import BY_DEPTH, DEL, DUP, PASS, PILEUP, Call, CallSet
 from cnvlet.shared.formats.inputs import display_name
-from cnvlet.shared.formats.table import Table
 from cnvlet.shared.formats.vcf_input import read_het_snvs
-from cnvlet.shared.genome.contigs import match_names
+from cnvlet.shared.genome.contigs import match_names, side_contigs
 from cnvlet.shared.parallel import map_contigs
 from cnvlet.shared.segment.background import LargeEvent
 from cnvlet.shared.segment.depth_calls import judge_by_depth
 from cnvlet.shared.segment.erds import ErdsModel
 from cnvlet.shared.segment.sample_depth import SampleDepth
+
+log = logging.getLogger(__name__)
 
 # Segments of one type are joined across a break this small beside the shorter of them.
 WIDEST_BREAK = 0.15
@@ -45,27 +47,25 @@ class Segment:
         return DUP if self.copies > self.baseline else DEL
 
 
-def call_erds(table: Table, snvs: str | None = None, as_published: bool = False, threads: int = 1) -> CallSet:
-    depth = SampleDepth(table, as_published)
-    het_snvs = _load_snvs(snvs, table) if snvs else {}
+def call_erds(depth: SampleDepth, het_snvs: Mapping[str, Array], threads: int = 1) -> CallSet:
     model = ErdsModel(depth, het_snvs)
-    found = map_contigs(lambda contig: _call_contig(depth, model, contig), table.rows, threads)
-    calls = [replace(call, sample=table.header.sample) for calls in found for call in calls]
-    header = table.header.derive("calls", caller="erds, as published" if as_published else "erds")
-    return CallSet(header, calls).in_genome_order()
+    found = map_contigs(lambda contig: _call_contig(depth, model, contig), depth.table.rows, threads)
+    header = depth.table.header.derive("calls", caller="erds, as published" if depth.as_published else "erds")
+    return CallSet(header, [replace(call, sample=header.sample) for calls in found for call in calls]).in_genome_order()
 
 
-def _load_snvs(path: str, table: Table) -> Mapping[str, Array]:
-    positions, lengths = read_het_snvs(path, table.header.sample)
-    contigs = table.header.contigs
-    names = match_names(positions, display_name(path), contigs, "the depth table")
+def load_snvs(path: str, sample: str, contigs: Mapping[str, int], contigs_source: str) -> dict[str, Array]:
+    """The positions of a sample's heterozygous SNVs, on contigs named as in `contigs`."""
+    positions, lengths = read_het_snvs(path, sample)
+    if not positions:
+        log.warning("%s has no passing heterozygous SNVs", display_name(path))
+    names = match_names(positions, display_name(path), contigs, contigs_source)
+    side = side_contigs(contigs)
     for theirs, ours in names.items():
-        is_longer = positions[theirs][-1] >= contigs[ours]
-        if ours not in table.header.facts["contigs_skipped"] and (
-            is_longer or lengths.get(theirs, contigs[ours]) != contigs[ours]
-        ):
+        length = contigs[ours]
+        if ours not in side and (positions[theirs][-1] >= length or lengths.get(theirs, length) != length):
             raise InputError(
-                f"{display_name(path)}: its contig {theirs} is not {contigs[ours]:,} bp long, as the reads' is. "
+                f"{display_name(path)}: its contig {theirs} is not {length:,} bp long, as in {contigs_source}. "
                 "Give SNVs called on the same reference."
             )
     return {ours: positions[theirs] for theirs, ours in names.items()}

@@ -1,0 +1,108 @@
+"""Calls as VCF 4.2, in the form that bcftools, truvari, AnnotSV, VEP and IGV all read."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import BinaryIO
+
+from cnvlet.shared import __version__
+from cnvlet.shared.formats.calls import DEL, DUP, FILTERS, MISSING, PASS, Call, format_value
+from cnvlet.shared.formats.gene_table import GeneHit
+
+_DECLARATIONS = """\
+##ALT=<ID=DEL,Description="Deletion">
+##ALT=<ID=DUP,Description="Duplication">
+##INFO=<ID=END,Number=1,Type=Integer,Description="Last base of the event">
+##INFO=<ID=SVTYPE,Number=1,Type=String,Description="DEL or DUP">
+##INFO=<ID=SVLEN,Number=.,Type=Integer,Description="Length of the event, negative for a deletion">
+##INFO=<ID=SVCLAIM,Number=1,Type=String,Description="Shown by depth (D), by a junction (J) or by both (DJ)">
+##INFO=<ID=IMPRECISE,Number=0,Type=Flag,Description="The breakpoints are not known to the base">
+##INFO=<ID=CIPOS,Number=2,Type=Integer,Description="Confidence interval around POS">
+##INFO=<ID=CIEND,Number=2,Type=Integer,Description="Confidence interval around END">
+##INFO=<ID=GENES,Number=.,Type=String,Description="Genes that the event overlaps">
+##INFO=<ID=EXONS,Number=.,Type=String,Description="Exons that it overlaps, as gene|transcript|first-last|total">
+##FORMAT=<ID=GT,Number=1,Type=String,Description="Genotype">
+##FORMAT=<ID=CN,Number=1,Type=Integer,Description="Copy number">
+##FORMAT=<ID=CNQ,Number=1,Type=Float,Description="Phred-scaled probability that the copy number is the expected one">
+##FORMAT=<ID=CNF,Number=1,Type=Float,Description="Copy number from depth, not rounded">
+##FORMAT=<ID=ECN,Number=1,Type=Integer,Description="Copy number expected here without the event">
+##FORMAT=<ID=PE,Number=1,Type=Integer,Description="Read pairs across the junction">
+##FORMAT=<ID=SR,Number=1,Type=Integer,Description="Split reads across the junction">
+##FORMAT=<ID=CR,Number=1,Type=Integer,Description="Other reads clipped at the breakpoints">"""
+_FORMAT = "GT:CN:CNQ:CNF:ECN:PE:SR:CR"
+
+
+def write_vcf(
+    calls: Sequence[Call],
+    samples: Sequence[str],
+    contigs: Mapping[str, int | None],
+    base_at: Callable[[str, int], str],
+    gene_hits: Sequence[Sequence[GeneHit]] | None,
+    stream: BinaryIO,
+) -> None:
+    """`calls` are sorted. Each is one record, in which the other samples' genotypes are missing."""
+    lines = list(_header(calls, samples, contigs))
+    for number, call in enumerate(calls):
+        # POS is the base before the event. An event at the very start has none, and gives up its first base.
+        position = max(call.start, 1)
+        end = max(call.end, position)
+        info = _info(call, position, end, contigs[call.chrom], gene_hits[number] if gene_hits else ())
+        own = _genotype_fields(call)
+        fields = (
+            call.chrom, position, f"{call.type.lower()}{number + 1}", base_at(call.chrom, position - 1),
+            f"<{call.type}>", call.qual, ";".join(_filter_names(call)), info, _FORMAT,
+            *(own if sample == call.sample else "./." for sample in samples),
+        )  # fmt: skip
+        lines.append("\t".join(map(format_value, fields)))
+    stream.write("".join(f"{line}\n" for line in lines).encode())
+
+
+def genotype(call: Call) -> str:
+    expected = 2 if call.expected_cn is None else max(call.expected_cn, 1)
+    change = None if call.cn is None else (call.cn - expected) * (1 if call.type == DUP else -1)
+    if change is None or change < 1 or (call.type == DUP and change > 1):
+        # A carrier, but how the copies are shared between its chromosomes is not known.
+        return "/".join([MISSING] * (expected - 1) + ["1"])
+    return "/".join(["0"] * (expected - change) + ["1"] * change)
+
+
+def _header(calls: Sequence[Call], samples: Sequence[str], contigs: Mapping[str, int | None]) -> Iterator[str]:
+    yield "##fileformat=VCFv4.2"
+    yield f"##source=cnvlet {__version__}"
+    for name, length in contigs.items():
+        yield f"##contig=<ID={name},length={length}>" if length else f"##contig=<ID={name}>"
+    meanings = {PASS: "All filters passed"} | FILTERS
+    for name in dict.fromkeys([*meanings, *(name for call in calls for name in _filter_names(call))]):
+        yield f'##FILTER=<ID={name},Description="{meanings.get(name, "Set by another program")}">'
+    yield _DECLARATIONS
+    yield "\t".join(["#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT", *samples])
+
+
+def _filter_names(call: Call) -> list[str]:
+    return [_escape(name) for name in call.filter.split(";") if name] or [PASS]
+
+
+def _info(call: Call, position: int, end: int, contig_length: int | None, hits: Sequence[GeneHit]) -> str:
+    info = [f"END={end}", f"SVTYPE={call.type}", f"SVLEN={(end - position) * (-1 if call.type == DEL else 1)}"]
+    if call.claim:
+        info.append(f"SVCLAIM={call.claim}")
+    if not call.is_precise:
+        info.insert(0, "IMPRECISE")
+    for key, at, offsets in (("CIPOS", position, call.start_ci), ("CIEND", end, call.end_ci)):
+        if offsets:
+            room = contig_length - at if contig_length else offsets[1]
+            info.append(f"{key}={max(offsets[0], 1 - at)},{min(offsets[1], room)}")
+    if hits:
+        info.append("GENES=" + ",".join(_escape(hit.gene) for hit in hits))
+    exons = [
+        f"{_escape(hit.gene)}|{_escape(hit.transcript)}|{hit.exon_range()}|{hit.exon_count}" for hit in hits if hit.exons
+    ]
+    return ";".join([*info, "EXONS=" + ",".join(exons)] if exons else info)
+
+
+def _genotype_fields(call: Call) -> str:
+    values = (genotype(call), call.cn, call.qual, call.cn_estimate, call.expected_cn, call.pairs, call.splits, call.clips)
+    return ":".join(map(format_value, values))
+
+
+def _escape(text: str) -> str:
+    return re.sub(r'[\s;=,%|<>"\\]', lambda found: "".join(f"%{byte:02X}" for byte in found[0].encode()), text)

@@ -1,0 +1,42 @@
+"""Calls made ready for other programs: on the reference's contigs, in order, with their genes."""
+
+from dataclasses import dataclass, replace
+from typing import BinaryIO
+
+from cnvlet.shared.formats.calls import Call, CallSet
+from cnvlet.shared.formats.gene_table import GeneHit
+from cnvlet.shared.formats.vcf_output import write_vcf
+from cnvlet.shared.genome.contigs import place_calls
+from cnvlet.shared.genome.reference import Reference
+
+UNNAMED_SAMPLE = "sample"
+
+
+@dataclass(frozen=True)
+class Export:
+    calls: list[Call]
+    samples: list[str]
+    contigs: dict[str, int | None]
+    reference: Reference | None
+    reference_names: dict[str, str]
+
+    @classmethod
+    def of(cls, given: CallSet, source: str, reference: Reference | None) -> "Export":
+        """Contigs keep the names that the reads had, if the calls' header lists them."""
+        lengths = given.header.contigs or (reference.contigs if reference else {})
+        names = reference.match(lengths, source) if reference else {}
+        calls = place_calls(given.calls, source, lengths, "the reference") if lengths else given.calls
+        calls = [replace(call, sample=call.sample or given.header.sample or UNNAMED_SAMPLE) for call in calls]
+        calls = CallSet(replace(given.header, contigs=lengths), calls).in_genome_order().calls
+        samples = sorted({call.sample for call in calls}) or [given.header.sample or UNNAMED_SAMPLE]
+        contigs: dict[str, int | None] = {**lengths} or {call.chrom: None for call in calls}
+        return cls(calls, samples, contigs, reference, names)
+
+    def write_vcf(self, gene_hits: list[list[GeneHit]] | None, stream: BinaryIO) -> None:
+        write_vcf(self.calls, self.samples, self.contigs, self._base_at, gene_hits, stream)
+
+    def _base_at(self, contig: str, position: int) -> str:
+        if self.reference is None or contig not in self.reference_names:
+            return "N"
+        base = chr(self.reference.bases(self.reference_names[contig], position, position + 1)[0]).upper()
+        return base if base in "ACGT" else "N"

@@ -1,0 +1,3 @@
+"""The report's settings, apart from the code so that `--help` need not load it."""
+
+PICTURES = 24

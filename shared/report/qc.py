@@ -1,0 +1,96 @@
+"""Figures that tell whether a sample's calls can be trusted."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import BinaryIO
+
+from cnvlet.shared.errors import some_of
+from cnvlet.shared.formats.calls import DEL, DUP, PASS, Call
+from cnvlet.shared.report.overview import Overview
+from cnvlet.shared.segment.sample_depth import SampleDepth
+
+NOISE_WINDOW = 10_000
+LOW_COVERAGE = 10
+HIGH_NOISE = 0.15
+WHOLE_CONTIG = 0.9
+
+
+@dataclass(frozen=True)
+class Figure:
+    key: str
+    title: str
+    value: float | int | str
+    unit: str = ""
+
+    def text(self) -> str:
+        return f"{self.value}{self.unit}" if isinstance(self.value, str) else f"{self.value:,}{self.unit}"
+
+
+@dataclass(frozen=True)
+class Qc:
+    sample: str
+    figures: list[Figure]
+    notes: list[str]
+
+    def write_for_multiqc(self, stream: BinaryIO) -> None:
+        content = {
+            "id": "cnvlet",
+            "section_name": "cnvlet",
+            "description": "Copy-number calling.",
+            "plot_type": "table",
+            "pconfig": {"id": "cnvlet_qc", "title": "cnvlet"},
+            "headers": {figure.key: {"title": figure.title, "suffix": figure.unit} for figure in self.figures},
+            # MultiQC puts names into its page as they are.
+            "data": {escape(self.sample): {figure.key: figure.value for figure in self.figures}},
+        }
+        stream.write(json.dumps(content, indent=1).encode() + b"\n")
+
+
+def assess(depth: SampleDepth, overview: Overview, calls: Sequence[Call]) -> Qc:
+    header = depth.table.header
+    facts, reads = header.facts, header.facts["reads"]
+    window_reads = facts["coverage"] / header.typical_lengths()[0] * NOISE_WINDOW
+    noise = float(depth.noise.dispersion(NOISE_WINDOW, window_reads) / max(window_reads, 1e-9)) ** 0.5
+    passing = [call for call in calls if call.filter == PASS]
+    figures = [
+        Figure("coverage", "Coverage", round(facts["coverage"], 1), "x"),
+        Figure("reads", "Reads", reads["primary"]),
+        Figure("duplicates", "Duplicates", round(100 * reads["duplicates"] / max(reads["primary"], 1), 1), "%"),
+        Figure("unmapped", "Unmapped", round(100 * reads["unmapped"] / max(reads["primary"], 1), 1), "%"),
+        Figure("bin_size", "Bin size", facts["bin_size"], " bp"),
+        Figure("assessed", "Assessed", round(overview.assessed_bases / 1e6, 2), " Mb"),
+        Figure("noise", "Depth noise in 10 kb", round(100 * noise, 1), "%"),
+        Figure("sex_chromosomes", "Sex chromosomes", facts["sex"]["karyotype"]),
+        Figure("deletions", "Passing deletions", sum(call.type == DEL for call in passing)),
+        Figure("duplications", "Passing duplications", sum(call.type == DUP for call in passing)),
+    ]
+    notes = _aneuploidies(overview, passing)
+    if facts["coverage"] < LOW_COVERAGE:
+        notes.append(f"At under {LOW_COVERAGE}x, small CNVs will be missed.")
+    elif noise > HIGH_NOISE:
+        notes.append("Depth is unusually uneven, so calls that rest on depth alone are less reliable.")
+    if not any(library.pairs for library in header.libraries):
+        notes.append("There are no read pairs, so calls rest on depth and split reads alone.")
+    if not reads["duplicates"]:
+        notes.append("No reads are marked as duplicates. If there are any, they count as depth.")
+    for key, reason in (
+        ("contigs_without_reads", "Not assessed, for lack of reads"),
+        ("contigs_partly_read", "Assessed only where the file has reads"),
+        ("contigs_skipped", "Not assessed (alternate, decoy, organelle or unplaced, or not in the FASTA)"),
+        ("shadowed_by_alts", "Not assessed by depth where alternate contigs took reads"),
+    ):
+        if facts[key]:
+            notes.append(f"{reason}: {some_of(facts[key], 12)}.")
+    return Qc(header.sample, figures, notes)
+
+
+def _aneuploidies(overview: Overview, passing: Sequence[Call]) -> list[str]:
+    starts = {contig.name: contig.first_start for contig in overview.contigs if len(contig.first_start) >= 10}
+    return [
+        f"Nearly all of {call.chrom} has copy number {call.cn} (measured: {call.cn_estimate}), not {call.expected_cn}."
+        for call in passing
+        if (at := starts.get(call.chrom)) is not None and call.size > (at[-1] - at[0]) / 2
+        and ((at >= call.start) & (at < call.end)).mean() >= WHOLE_CONTIG
+    ]  # fmt: skip

@@ -1,0 +1,60 @@
+"""cnv-report: one HTML file about a sample."""
+
+import argparse
+from collections.abc import Sequence
+
+from cnvlet.tools import frame
+from cnvlet.tools.options import add_genes, add_pictures
+
+
+def build_parser() -> frame.Parser:
+    parser = frame.Parser(
+        "cnv-report",
+        "Write a self-contained HTML report: QC, the GC curve, copy number along the genome, the calls, and "
+        "pictures of the evidence for the top ones.",
+        "cnv-report s.calls.bed --depth s.depth.tsv --evidence s.evidence.tsv -o s.html",
+    )
+    add = parser.add_argument
+    parser.add_piped_input("calls", "a calls table")
+    parser.add_output("the report")
+    add("--depth", type=frame.Input, required=True, metavar="FILE", help="the table from gc-normalize")
+    add("--evidence", type=frame.Input, metavar="FILE", help="the table from bam-counts --evidence, for the pictures")
+    add("--qc", type=frame.Output, metavar="FILE", help="also write the QC figures as JSON; MultiQC finds *_mqc.json")
+    add_genes(parser)
+    add_pictures(parser)
+    parser.add_common_options()
+    return parser
+
+
+def report(options: argparse.Namespace) -> None:
+    from cnvlet.shared.formats.calls import CallSet
+    from cnvlet.shared.formats.header import require_same_sample
+    from cnvlet.shared.formats.inputs import display_name
+    from cnvlet.shared.formats.outputs import Outputs
+    from cnvlet.shared.formats.table_io import read_table
+    from cnvlet.shared.formats.vcf_input import read_calls
+    from cnvlet.shared.genome.contigs import place_calls
+    from cnvlet.shared.genome.genes import Annotation
+    from cnvlet.shared.report.page import build_report
+    from cnvlet.shared.segment.sample_depth import SampleDepth
+
+    given = read_calls(options.calls)
+    depth = read_table(options.depth, "depth")
+    evidence = read_table(options.evidence, "evidence") if options.evidence else None
+    headers = {options.depth: depth.header, options.calls: given.header}
+    require_same_sample(headers | ({options.evidence: evidence.header} if evidence is not None else {}))
+    contigs = depth.header.contigs
+    placed = place_calls(given.calls, display_name(options.calls), contigs, options.depth)
+    calls = CallSet(depth.header, placed).in_genome_order().calls
+    hits = Annotation.read(options.genes, contigs, options.depth).hits(calls) if options.genes else None
+    built = build_report(calls, SampleDepth(depth), evidence, hits, options.pictures, options.threads)
+    with Outputs() as outputs:
+        if options.qc:
+            with outputs.open(options.qc) as stream:
+                built.qc.write_for_multiqc(stream)
+        with outputs.open(options.output) as stream:
+            built.write(stream)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    return frame.run(build_parser(), report, argv)

@@ -1,0 +1,72 @@
+"""export-calls: calls in other programs' formats."""
+
+import argparse
+from collections.abc import Sequence
+
+from cnvlet.shared.errors import InputError
+from cnvlet.tools import frame
+from cnvlet.tools.options import add_genes, add_reference
+
+
+def build_parser() -> frame.Parser:
+    parser = frame.Parser(
+        "export-calls",
+        "Write calls as VCF, and optionally as bedGraph and as a table of the genes and exons that they overlap.",
+        "export-calls calls.bed -r ref.fa --genes genes.gtf -o calls.vcf.gz --index calls.vcf.gz.tbi",
+    )
+    add = parser.add_argument
+    parser.add_piped_input("calls", "a calls table")
+    parser.add_output("the VCF")
+    add("--index", type=frame.Output, metavar="FILE", help="compress the VCF and index it: CSI if FILE ends in .csi, else TBI")
+    add_reference(parser, required=False, purpose="; without it, REF is N")
+    add("--pass-only", action="store_true", help="leave out the calls that did not pass")
+    add_genes(parser)
+    add("--gene-table", type=frame.Output, metavar="FILE", help="also write a row for each gene under each call")
+    add("--bedgraph", type=frame.Output, metavar="FILE", help="also write the passing calls' copy numbers")
+    add("--depth", type=frame.Input, metavar="FILE", help="make --bedgraph show each bin of this depth table instead")
+    parser.add_common_options()
+    return parser
+
+
+def export(options: argparse.Namespace) -> None:
+    from cnvlet.shared.formats.bedgraph import write_calls_bedgraph, write_depth_bedgraph
+    from cnvlet.shared.formats.calls import PASS, CallSet
+    from cnvlet.shared.formats.gene_table import write_gene_table
+    from cnvlet.shared.formats.inputs import display_name
+    from cnvlet.shared.formats.outputs import Outputs
+    from cnvlet.shared.formats.table_io import read_table
+    from cnvlet.shared.formats.vcf_input import read_calls
+    from cnvlet.shared.genome.genes import Annotation
+    from cnvlet.shared.genome.reference import Reference
+    from cnvlet.shared.report.export import Export
+
+    for needs, given, needed, other in (
+        ("--gene-table", options.gene_table, "--genes", options.genes),
+        ("--depth", options.depth, "--bedgraph", options.bedgraph),
+        ("--index", options.index, "-o FILE", options.output != "-"),
+    ):
+        if given and not other:
+            raise InputError(f"{needs} needs {needed}. Give both.")
+    reference = Reference(options.reference) if options.reference else None
+    given, source = read_calls(options.calls), display_name(options.calls)
+    kept = [call for call in given.calls if call.filter == PASS or not options.pass_only]
+    ready = Export.of(CallSet(given.header, kept), source, reference)
+    hits = Annotation.read(options.genes, ready.contigs, source).hits(ready.calls) if options.genes else None
+    with Outputs() as outputs:
+        if hits is not None and options.gene_table:
+            with outputs.open(options.gene_table) as stream:
+                write_gene_table(ready.calls, hits, stream)
+        if options.bedgraph:
+            with outputs.open(options.bedgraph) as stream:
+                if options.depth:
+                    write_depth_bedgraph(read_table(options.depth, "depth"), stream)
+                else:
+                    write_calls_bedgraph(ready.calls, stream)
+        with outputs.open(options.output, compress=bool(options.index)) as stream:
+            ready.write_vcf(hits, stream)
+        if options.index:
+            outputs.index_vcf(options.output, options.index)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    return frame.run(build_parser(), export, argv)
