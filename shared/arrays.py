@@ -1,11 +1,13 @@
 """Small array routines that numpy lacks."""
 
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
+Record: TypeAlias = Any  # One element of a structured array, as compiled loops see it.
 
 SD_PER_MAD = 1.4826
 
@@ -15,7 +17,7 @@ def runs(values: Array) -> list[tuple[int, int]]:
     if not len(values):
         return []
     edges = [0, *(np.flatnonzero(values[1:] != values[:-1]) + 1).tolist(), len(values)]
-    return list(zip(edges[:-1], edges[1:], strict=True))
+    return list(pairwise(edges))
 
 
 def true_runs(mask: Array) -> list[tuple[int, int]]:

@@ -16,7 +16,7 @@ MAX_CONTIGS_AT_ONCE = 4
 
 def map_contigs(function: Callable[[Item], Result], contigs: Iterable[Item], threads: int) -> Iterator[Result]:
     jobs = Parallel(n_jobs=min(threads, MAX_CONTIGS_AT_ONCE), backend="threading", return_as="generator")
-    return iter(jobs(delayed(function)(contig) for contig in contigs))
+    yield from jobs(delayed(function)(contig) for contig in contigs)
 
 
 def map_stream(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Generator[Result]:

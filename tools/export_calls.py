@@ -17,7 +17,12 @@ def build_parser() -> frame.Parser:
     add = parser.add_argument
     parser.add_piped_input("calls", "a calls table")
     parser.add_output("the VCF")
-    add("--index", type=frame.Output, metavar="FILE", help="compress the VCF and index it: CSI if FILE ends in .csi, else TBI")
+    add(
+        "--index",
+        type=frame.Output,
+        metavar="FILE",
+        help="compress the VCF and index it: CSI if FILE ends in .csi, else TBI",
+    )
     add_reference(parser, required=False, purpose="; without it, REF is N")
     add("--pass-only", action="store_true", help="leave out the calls that did not pass")
     add_genes(parser)

@@ -119,7 +119,9 @@ def check_paths(inputs: Sequence[str], outputs: Sequence[str]) -> None:
     files = [path for path in inputs if path != "-"]
     for path in files:
         if os.path.isdir(path) or not os.access(path, os.R_OK):
-            cause = "is a folder" if os.path.isdir(path) else "may not be read" if os.path.exists(path) else "is missing"
+            cause = (
+                "is a folder" if os.path.isdir(path) else "may not be read" if os.path.exists(path) else "is missing"
+            )
             raise InputError(f"{path}: this file {cause}. Check the path.")
     places = [path if path == "-" else os.path.realpath(path) for path in outputs]
     for path, place in zip(outputs, places, strict=True):

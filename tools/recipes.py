@@ -22,10 +22,12 @@ def build_parser() -> frame.Parser:
     demo = recipes.add_parser(
         "demo",
         help="simulate a small genome and call it",
-        description="Simulate a small genome with known CNVs, call it, and print what was called beside what was planted.",
+        description="Simulate a small genome with known CNVs, call it, and print the calls beside the truth.",
         example="cnvlet demo -o cnvlet-demo",
     )
-    demo.add_argument("-o", "--output", default="cnvlet-demo", metavar="DIR", help="where to write (default: cnvlet-demo)")
+    demo.add_argument(
+        "-o", "--output", default="cnvlet-demo", metavar="DIR", help="where to write (default: cnvlet-demo)"
+    )
     demo.add_common_options()
     demo.set_defaults(recipe=run_demo)
 

@@ -30,7 +30,7 @@ class GcCurve:
 
 
 def gc_class(gc: Array) -> Array:
-    return np.rint(100 * gc).astype(np.intp)
+    return np.asarray(np.rint(100 * gc), np.intp)
 
 
 def fit_curve(gc: Array, counts: Array, exposure: Array) -> GcCurve:

@@ -118,7 +118,9 @@ def _best_edges(count: Array, per_copy: Array, weight: Array, bounds: Array, lev
         scores = np.zeros(stop - first + 1)
         for row in range(first, stop):
             for_left = poisson_score(count[row], per_copy[row], left - right, np.log(left / right)) / dispersion
-            scores[row - first + 1] = scores[row - first] + weight[row] * min(max(for_left, -MOST_PER_BIN), MOST_PER_BIN)
+            scores[row - first + 1] = scores[row - first] + weight[row] * min(
+                max(for_left, -MOST_PER_BIN), MOST_PER_BIN
+            )
         for row in range(first, stop + 1):
             best = row if scores[row - first] > scores[best - first] else best
         low = high = best

@@ -1,6 +1,6 @@
 """One contig's depth, as the callers see it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,6 +30,12 @@ class Profile:
     def __len__(self) -> int:
         return len(self.start)
 
+    def where(self, bins: Array) -> "Profile":
+        """A copy of some of the bins, chosen by a mask or by number."""
+        arrays = self.start, self.end, self.count, self.per_copy, self.weight, self.copies, self.background
+        start, end, count, per_copy, weight, copies, background = (values[bins] for values in arrays)
+        return Profile(self.contig, start, end, count, per_copy, weight, copies, background, self.pileups)
+
     def bin_at(self, positions: Array) -> Array:
         """The bin that holds each position, or else the next one, or else the last."""
         return np.searchsorted(self.end, positions.clip(0, None).astype(self.end.dtype), "right").clip(0, len(self) - 1)
@@ -42,7 +48,11 @@ def load_profile(depth: Table, contig: str, top_mapq: float, as_published: bool 
     def column(name: str) -> Array:
         return depth.read(contig, name)[0][kept]
 
-    start, end, copies, count, expected = *map(column, ("start", "end", "copies")), column("count").astype("f4"), expected[kept]
+    start, end, copies, count, expected = (
+        *map(column, ("start", "end", "copies")),
+        column("count").astype("f4"),
+        expected[kept],
+    )
     weight = np.minimum(column("mapq") / np.float32(top_mapq), 1)
     per_copy = expected / np.maximum(copies, 1)
     emptiness = count == 0 if as_published else np.maximum(1 - count / (EMPTY_BELOW * expected), 0)
@@ -50,15 +60,14 @@ def load_profile(depth: Table, contig: str, top_mapq: float, as_published: bool 
         emptiness = emptiness * (column("low_share") == 0)
     weight += (1 - weight) * emptiness
 
-    pileups: list[tuple[int, int, float]] = []
-    arrays = [start, end, count, per_copy, weight, copies, copies]
+    profile = Profile(contig, start, end, count, per_copy, weight, copies, copies, [])
     is_piled = count > PILEUP_ABOVE * expected + FEWEST_EXTRA_IN_PILEUP
-    if is_piled.any() and not as_published:
-        # Its reads' mates spill a fragment's length to either side.
-        reach = 2 * depth.header.typical_lengths()[1] // depth.header.facts["bin_size"]
-        is_piled = window_sums(is_piled, reach) > 0
-        for first, stop in true_runs(is_piled):
-            level = float(count[first:stop].sum() / per_copy[first:stop].sum())
-            pileups.append((int(start[first]), int(end[stop - 1]), level))
-        arrays = [values[~is_piled] for values in arrays]
-    return Profile(contig, *arrays, pileups)  # type: ignore[call-arg, arg-type]
+    if as_published or not is_piled.any():
+        return profile
+    # Its reads' mates spill a fragment's length to either side.
+    is_piled = window_sums(is_piled, 2 * depth.header.typical_lengths()[1] // depth.header.facts["bin_size"]) > 0
+    pileups = [
+        (int(start[first]), int(end[stop - 1]), float(count[first:stop].sum() / per_copy[first:stop].sum()))
+        for first, stop in true_runs(is_piled)
+    ]
+    return replace(profile.where(~is_piled), pileups=pileups)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cnvlet.shared.arrays import Array
+from cnvlet.shared.arrays import Array, block_sums
 from cnvlet.shared.depth.unsequenced import unsequenced_bins
 from cnvlet.shared.errors import InputError, some_of
 from cnvlet.shared.formats.bed import Regions, is_inside
@@ -25,6 +25,7 @@ FEWEST_PER_CONTIG = 2000
 # An alternate contig that holds this share of the usual depth has taken reads from a chromosome.
 ALT_DEPTH_THAT_MATTERS = 0.15
 MOST_READS_ON_GAPS = 0.25
+FEWEST_READS_TO_JUDGE, BARE_BELOW, MOST_BARE = 8, 0.25, 0.6
 
 SAMPLED = np.dtype(
     [("contig", "i4"), ("middle", "u4"), ("count", "u4"), ("gc", "f4"), ("usable", "f4"), ("mapq", "u1"), ("par", "?")]
@@ -101,7 +102,24 @@ def survey_bins(
             f"sample {header.sample} has no reads on sequence of {reference.path} that can be assessed. "
             "Check that it is the right reference, and that the regions are longer than the fragments."
         )
+    _require_even_coverage(
+        pooled[~np.isin(pooled["contig"], [n for n, name in enumerate(counts.rows) if name == sex.y])],
+        reads_per_base,
+        header.sample,
+    )
     return Survey(builder.finish(header), pooled, sliced, shadowed)
+
+
+def _require_even_coverage(sample: Array, reads_per_base: float, name: str) -> None:
+    if not len(sample):
+        return
+    bins = int(np.ceil(FEWEST_READS_TO_JUDGE / (reads_per_base * sample["usable"].mean())))
+    is_bare = block_sums(sample["count"], bins) < BARE_BELOW * reads_per_base * block_sums(sample["usable"], bins)
+    if is_bare.mean() > MOST_BARE:
+        raise InputError(
+            f"sample {name} looks like an exome, a gene panel or RNA: {is_bare.mean():.0%} of the sequence has almost "
+            "no reads. This analysis is for whole genomes; for parts of one, give their BED with --regions."
+        )
 
 
 def _shadowed_by_alts(

@@ -83,7 +83,9 @@ def _from_gff(path: str, lines: Iterable[tuple[int, str]]) -> list[Transcript]:
     for number, line in lines:
         fields = line.split("\t", 8)
         if len(fields) < 9:
-            raise line_error(path, number, f"a GFF or GTF row has 9 columns, not {len(fields)}. Separate them with tabs.")
+            raise line_error(
+                path, number, f"a GFF or GTF row has 9 columns, not {len(fields)}. Separate them with tabs."
+            )
         contig, kind, strand, text = fields[0], fields[2], fields[6], fields[8]
         if kind == "CDS" or kind.endswith(("UTR", "utr", "codon")):
             continue

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, BinaryIO
 
 from cnvlet.shared.formats.bed import is_comment, parse_interval, split_fields
@@ -11,8 +12,16 @@ from cnvlet.shared.formats.inputs import line_error
 
 DEL, DUP = "DEL", "DUP"
 PASS = "PASS"
-LOW_QUALITY, LOW_MAPPABILITY, PILEUP, NO_SUPPORT, NO_DEPTH = "LowQual", "LowMappability", "Pileup", "NoSupport", "NoDepth"
+LOW_QUALITY, LOW_MAPPABILITY, PILEUP, NO_SUPPORT, NO_DEPTH = (
+    "LowQual",
+    "LowMappability",
+    "Pileup",
+    "NoSupport",
+    "NoDepth",
+)
+POSSIBLE_PAR = "PossiblePAR"
 FILTERS = {
+    POSSIBLE_PAR: "Two copies at an end of a single X, in a genome whose pseudoautosomal regions are unknown",
     LOW_QUALITY: "The evidence is too weak",
     LOW_MAPPABILITY: "Depth is the only evidence, and most reads here could lie elsewhere",
     PILEUP: "Over ten times the expected depth, as at collapsed repeats",
@@ -124,19 +133,21 @@ def write_calls(calls: CallSet, stream: BinaryIO) -> None:
 
 def parse_calls(path: str, lines: Iterable[tuple[int, str]]) -> CallSet:
     """A calls table, or any BED whose fourth column is DEL or DUP."""
-    preamble, names, calls = [], None, []
-    for number, line in lines:
-        fields = split_fields(line)
-        lowered = [name.lower().lstrip("# ") for name in fields]
-        if line.startswith("##"):
-            preamble.append((number, line))
-        elif lowered[1:3] == ["start", "end"]:
-            names = [low if low in COLUMNS else name for low, name in zip(lowered, fields, strict=True)]
-        elif not is_comment(line):
-            calls.append(_parse_row(path, number, fields, names or _unnamed_columns(len(fields))))
+    numbered = iter(lines)
+    preamble = []
+    while (first := next(numbered, None)) and first[1].startswith("##"):
+        preamble.append(first)
     is_ours = any(line.startswith("##table=") for _, line in preamble)
     header = parse_header(path, preamble) if is_ours else Header("calls")
     require_kind(path, header, "calls")
+    names, calls = None, []
+    for number, line in chain([first] if first else [], numbered):
+        fields = split_fields(line)
+        lowered = [name.lower().lstrip("# ") for name in fields]
+        if lowered[1:3] == ["start", "end"]:
+            names = [low if low in COLUMNS else name for low, name in zip(lowered, fields, strict=True)]
+        elif not is_comment(line):
+            calls.append(_parse_row(path, number, fields, names or _unnamed_columns(len(fields))))
     return CallSet(header, calls)
 
 

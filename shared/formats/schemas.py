@@ -74,4 +74,4 @@ def column_type(kind: str, name: str) -> np.dtype[np.generic]:
     """`count.2` is the second library's `count`. Columns that we do not know are text, and pass through."""
     known = REQUIRED[kind] | types_of(INSERTS)
     stem, _, library = name.partition(".")
-    return known.get(stem if library.isdigit() else name, np.dtypes.StringDType())
+    return known.get(stem if library.isdigit() else name, np.dtype("T"))

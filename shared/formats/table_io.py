@@ -27,7 +27,9 @@ def write_table(table: Table, stream: BinaryIO) -> None:
     stops = np.array([rows.stop for rows in table.rows.values()])
     for rows in table.batches(ROWS_PER_WRITE):
         chrom = contigs.gather(np.searchsorted(stops, np.arange(rows.start, rows.stop), side="right"))
-        write_rows(pl.DataFrame([chrom, *(_to_text(name, column[rows]) for name, column in table.columns.items())]), stream)
+        write_rows(
+            pl.DataFrame([chrom, *(_to_text(name, column[rows]) for name, column in table.columns.items())]), stream
+        )
 
 
 def write_rows(frame: pl.DataFrame, stream: BinaryIO) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 import pysam
 import pysam.bcftools
+from pysam.utils import SamtoolsError
 
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError, some_of
@@ -43,8 +44,10 @@ def _read_sites(path: str, plain: str) -> CallSet:
             if kind not in (DEL, DUP) or record.stop <= record.pos:
                 others += 1
                 continue
-            start_ci, end_ci = ((min(0, *info.get(key, ()), 0), max(0, *info.get(key, ()), 0)) for key in ("CIPOS", "CIEND"))
-            verdict = ";".join(record.filter.keys()) or PASS
+            start_ci, end_ci = (
+                (min(0, *info.get(key, ()), 0), max(0, *info.get(key, ()), 0)) for key in ("CIPOS", "CIEND")
+            )
+            verdict = ";".join(map(str, record.filter)) or PASS
             calls.append(
                 Call(record.chrom, record.pos, record.stop, kind, filter=verdict, sample=sample, start_ci=start_ci,
                      end_ci=end_ci, extra={"id": record.id or "."})
@@ -70,8 +73,10 @@ def read_het_snvs(path: str, sample: str) -> tuple[dict[str, Array], dict[str, i
         column = samples.index(sample) if sample in samples else 0
         wanted = f'TYPE~"snp" && (FILTER="PASS" || FILTER=".") && GT[{column}]="het"'
         try:
-            pysam.bcftools.query("-i", wanted, "-f", r"%CHROM\t%POS0\n", "-o", plain + ".tsv", plain, catch_stdout=False)
-        except pysam.SamtoolsError as error:
+            pysam.bcftools.query(
+                "-i", wanted, "-f", r"%CHROM\t%POS0\n", "-o", plain + ".tsv", plain, catch_stdout=False
+            )
+        except SamtoolsError as error:
             raise _unreadable(path) from error
         schema = {"chrom": pl.String(), "position": pl.Int64()}
         found = pl.read_csv(

@@ -94,13 +94,24 @@ def _info(call: Call, position: int, end: int, contig_length: int | None, hits: 
     if hits:
         info.append("GENES=" + ",".join(_escape(hit.gene) for hit in hits))
     exons = [
-        f"{_escape(hit.gene)}|{_escape(hit.transcript)}|{hit.exon_range()}|{hit.exon_count}" for hit in hits if hit.exons
+        f"{_escape(hit.gene)}|{_escape(hit.transcript)}|{hit.exon_range()}|{hit.exon_count}"
+        for hit in hits
+        if hit.exons
     ]
     return ";".join([*info, "EXONS=" + ",".join(exons)] if exons else info)
 
 
 def _genotype_fields(call: Call) -> str:
-    values = (genotype(call), call.cn, call.qual, call.cn_estimate, call.expected_cn, call.pairs, call.splits, call.clips)
+    values = (
+        genotype(call),
+        call.cn,
+        call.qual,
+        call.cn_estimate,
+        call.expected_cn,
+        call.pairs,
+        call.splits,
+        call.clips,
+    )
     return ":".join(map(format_value, values))
 
 

@@ -14,6 +14,7 @@ from cnvlet.shared.genome.sex import SexChromosomes
 class ExpectedCopies:
     ploidy: int
     of_contig: Mapping[str, int]  # Where it differs from `ploidy`.
+    in_par: int
     sex_chromosomes: SexChromosomes
 
     def at(self, contig: str, positions: Array) -> Array:
@@ -21,6 +22,5 @@ class ExpectedCopies:
         x, y = self.sex_chromosomes.x, self.sex_chromosomes.y
         if contig in (x, y) and copies.any():
             # Both chromosomes' reads from the PAR are expected on X, as analysis references mask it on Y.
-            on_x = self.of_contig.get(x or "", self.ploidy) + self.of_contig.get(y or "", 0)
-            copies[is_inside(positions, self.sex_chromosomes.par.get(contig, []))] = on_x if contig == x else 0
+            copies[is_inside(positions, self.sex_chromosomes.par.get(contig, []))] = self.in_par if contig == x else 0
         return copies

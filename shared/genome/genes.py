@@ -21,7 +21,9 @@ class Annotation:
     def read(cls, path: str, contigs: Collection[str], contigs_source: str) -> "Annotation":
         """With its contigs named as in `contigs`, and without those that are not among them."""
         transcripts = read_transcripts(path)
-        names = match_names(dict.fromkeys(t.contig for t in transcripts), path, contigs, contigs_source) if contigs else {}
+        names = (
+            match_names(dict.fromkeys(t.contig for t in transcripts), path, contigs, contigs_source) if contigs else {}
+        )
         return cls([replace(t, contig=names[t.contig]) for t in transcripts if t.contig in names])
 
     def hits(self, calls: Sequence[Call]) -> list[list[GeneHit]]:

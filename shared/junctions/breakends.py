@@ -13,7 +13,7 @@ from cnvlet.shared.junctions.stacks import Stacks
 
 SEARCH_MARGIN = 200  # ERDS's.
 FEWEST_READS = 3
-LEAST_SHARE = 0.15  # Of the reads that cross one copy of a junction; about half of those are clipped on each side.
+LEAST_SHARE = 0.2  # Of the reads that cross one copy of a junction.
 LOG_ODDS_PER_END = 2.5
 HOMOLOGY_DOUBT = 10
 # An insertion or an inversion has stacks facing both ways this close together.
@@ -40,8 +40,8 @@ class Breakends:
         for kind, sides in ((DEL, self._stacks), (DUP, self._stacks[::-1])):
             chosen = [number for number, call in enumerate(calls) if call.type == kind]
             for edge, stacks in zip(("start", "end"), sides, strict=True):
-                windows = np.array([_window(calls[number], edge) for number in chosen], np.int64).reshape(-1, 2)
-                for number, stack in zip(chosen, stacks.strongest(*windows.T, FEWEST_READS).tolist(), strict=True):
+                lows, highs = np.array([_window(calls[number], edge) for number in chosen], np.int64).reshape(-1, 2).T
+                for number, stack in zip(chosen, stacks.strongest(lows, highs, FEWEST_READS).tolist(), strict=True):
                     if stack >= 0:
                         call, reads = snapped[number], int(stacks.reads[stack])
                         moved = {edge: int(stacks.position[stack]), f"{edge}_ci": (-HOMOLOGY_DOUBT, HOMOLOGY_DOUBT)}

@@ -22,7 +22,9 @@ def count_groups(labels: Array) -> int:
 def group_quantile(labels: Array, values: Array, quantile: float) -> Array:
     """A member's value for each group. Labels run from 0 without gaps."""
     sizes = np.bincount(labels)
-    picked: Array = values[np.lexsort((values, labels))][np.cumsum(sizes) - sizes + np.rint(quantile * (sizes - 1)).astype(int)]
+    picked: Array = values[np.lexsort((values, labels))][
+        np.cumsum(sizes) - sizes + np.rint(quantile * (sizes - 1)).astype(int)
+    ]
     return picked
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from cnvlet.shared.arrays import Array, divide
 from cnvlet.shared.junctions.clusters import cluster, count_groups, group_best, group_quantile, within
-from cnvlet.shared.junctions.rows import CROSSING, Rows
+from cnvlet.shared.junctions.rows import Rows
 from cnvlet.shared.junctions.stacks import MOST_PER_WINDOW, Stacks, join_stacks
 
 SHORTEST = 50
@@ -37,7 +37,7 @@ JUNCTION = np.dtype(
 
 def find_junctions(rows: Rows, plus: Stacks, minus: Stacks, fewest_pairs: int) -> Array:
     """Precise junctions from reads that cross them, and then imprecise ones from the pairs that those leave."""
-    crossings = rows.crossings[np.abs(rows.crossings["minus"] - rows.crossings["plus"]) >= SHORTEST - SIZE_REACH]
+    crossings = _at_least(rows.crossings, SHORTEST - SIZE_REACH)
     precise, of_crossing = _from_crossings(np.concatenate([crossings, _neighbouring_stacks(plus, minus)]))
     of_pair = _claim_pairs(precise, np.bincount(of_crossing, minlength=len(precise)), rows.pairs)
 
@@ -48,7 +48,11 @@ def find_junctions(rows: Rows, plus: Stacks, minus: Stacks, fewest_pairs: int) -
 
     junctions = np.concatenate([precise, imprecise])
     _add_support(junctions, rows, crossings, of_crossing[: len(crossings)], of_pair)
-    return junctions[np.abs(junctions["minus"] - junctions["plus"]) >= SHORTEST]
+    return _at_least(junctions, SHORTEST)
+
+
+def _at_least(rows: Array, size: int) -> Array:
+    return rows[np.flatnonzero(np.abs(rows["minus"] - rows["plus"]) >= size)]
 
 
 def _neighbouring_stacks(plus: Stacks, minus: Stacks) -> Array:
@@ -56,7 +60,7 @@ def _neighbouring_stacks(plus: Stacks, minus: Stacks) -> Array:
     at = plus.position[plus_rows]
     windows, found = within(minus.position[minus_rows], at - STACK_REACH, at + STACK_REACH, MOST_PER_WINDOW)
     crossings, _ = join_stacks(plus, minus, plus_rows[windows], minus_rows[found])
-    return crossings[np.abs(crossings["minus"] - crossings["plus"]) >= SHORTEST]
+    return _at_least(crossings, SHORTEST)
 
 
 def _from_crossings(crossings: Array) -> tuple[Array, Array]:
@@ -128,14 +132,18 @@ def _from_pairs(pairs: Array, fewest: int) -> tuple[Array, Array]:
 def _sharpen(junctions: Array, plus: Stacks, minus: Stacks) -> None:
     """Move imprecise junctions to two matching stacks, or failing that each end to a stack of its own."""
     windows = {
-        name: (junctions[name] + junctions[f"{name}_ci"][:, 0] - OVERHANG, junctions[name] + junctions[f"{name}_ci"][:, 1] + OVERHANG)
+        name: (
+            junctions[name] + junctions[f"{name}_ci"][:, 0] - OVERHANG,
+            junctions[name] + junctions[f"{name}_ci"][:, 1] + OVERHANG,
+        )
         for name in ("plus", "minus")
     }
     which, plus_rows = within(plus.position, *windows["plus"], MOST_PER_WINDOW)
-    tried, minus_rows = within(minus.position, *(bound[which] for bound in windows["minus"]), MOST_PER_WINDOW)
+    lows, highs = windows["minus"]
+    tried, minus_rows = within(minus.position, lows[which], highs[which], MOST_PER_WINDOW)
     crossings, matched = join_stacks(plus, minus, plus_rows[tried], minus_rows)
     best = group_best(which[tried[matched]], crossings["weight"])
-    _place(junctions, which[tried[matched[best]]], crossings[best].astype(CROSSING))
+    _place(junctions, which[tried[matched[best]]], crossings[best])
 
     for name, stacks in (("plus", plus), ("minus", minus)):
         strongest = stacks.strongest(*windows[name], fewest_reads=2)
@@ -170,4 +178,6 @@ def _add_support(junctions: Array, rows: Rows, crossings: Array, of_crossing: Ar
         return np.bincount(junction[best], values, len(junctions))
 
     junctions["support"] = total(weight[best])
-    junctions["splits"], junctions["pairs"], junctions["clips"] = map(total, (seen[:, 0], seen[:, 1], seen[:, 2] & ~seen[:, 0]))
+    junctions["splits"], junctions["pairs"], junctions["clips"] = map(
+        total, (seen[:, 0], seen[:, 1], seen[:, 2] & ~seen[:, 0])
+    )

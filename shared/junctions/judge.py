@@ -64,7 +64,9 @@ def support_log_odds(junctions: Array, coverage: Coverage) -> Array:
     # Pairs do not show a short event.
     expected = np.interp(ends - starts, [SHORT, 3 * SHORT], [coverage.crossing_reads, coverage.fragments])
     needed = np.maximum(WELL_SUPPORTED_SHARE * expected, FEWEST_FOR_WELL_SUPPORTED)
-    log_odds: Array = UNSUPPORTED_LOG_ODDS + (WELL_SUPPORTED_LOG_ODDS - UNSUPPORTED_LOG_ODDS) * junctions["support"] / needed
+    log_odds: Array = (
+        UNSUPPORTED_LOG_ODDS + (WELL_SUPPORTED_LOG_ODDS - UNSUPPORTED_LOG_ODDS) * junctions["support"] / needed
+    )
     return log_odds
 
 

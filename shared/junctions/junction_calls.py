@@ -35,7 +35,13 @@ def judged_with_depth(contig_length: int, junctions: Array, meter: DepthMeter, c
     verdicts = judge_junctions(junctions, meter, coverage)
     kept = np.flatnonzero(verdicts.log_odds > 0)
     kept = kept[np.lexsort((-verdicts.log_odds[kept], -junctions["support"][kept].round()))]
-    columns = (verdicts.copies, quality(verdicts.log_odds), verdicts.baseline, verdicts.estimate, verdicts.depth_log_odds)
+    columns = (
+        verdicts.copies,
+        quality(verdicts.log_odds),
+        verdicts.baseline,
+        verdicts.estimate,
+        verdicts.depth_log_odds,
+    )
     return [
         replace(
             call,
@@ -65,5 +71,7 @@ def judged_alone(contig: str, contig_length: int, junctions: Array, coverage: Co
             qual=qual,
             filter=LOW_QUALITY if qual < PASSING_QUALITY else NO_DEPTH if call.size >= LONGEST_WITHOUT_DEPTH else PASS,
         )
-        for call, qual in zip(as_calls(contig, contig_length, junctions[kept]), quality(log_odds[kept]).tolist(), strict=True)
+        for call, qual in zip(
+            as_calls(contig, contig_length, junctions[kept]), quality(log_odds[kept]).tolist(), strict=True
+        )
     ]

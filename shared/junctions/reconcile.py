@@ -7,7 +7,7 @@ import numpy as np
 
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.depth.likelihood import DepthMeter
-from cnvlet.shared.formats.calls import BY_BOTH, BY_DEPTH, DUP, NO_DEPTH, NO_SUPPORT, PASS, PILEUP, Call
+from cnvlet.shared.formats.calls import BY_BOTH, BY_DEPTH, DUP, NO_DEPTH, NO_SUPPORT, PASS, PILEUP, POSSIBLE_PAR, Call
 from cnvlet.shared.junctions.breakends import Breakends
 from cnvlet.shared.junctions.judge import baseline_copies, is_contradicted
 from cnvlet.shared.junctions.overlaps import CallIndex, likeness
@@ -75,7 +75,7 @@ class Reconciler:
         claimed: set[int] = set()
         unexplained, remainders, settled = [], [], []
         for call in given:
-            if call.filter == PILEUP:
+            if call.filter in (PILEUP, POSSIBLE_PAR):
                 settled.append(call)
                 continue
             explaining, inside = self._explain(call)
@@ -128,7 +128,9 @@ class Reconciler:
         judged = judge_by_depth(self._meter, snapped, log_odds)
         # A large event set the background that the meter sees, and was measured without it.
         return [
-            before if before.claim == BY_DEPTH and before.qual is not None and before.size >= SHORTEST_LARGE_EVENT else after
+            before
+            if before.claim == BY_DEPTH and before.qual is not None and before.size >= SHORTEST_LARGE_EVENT
+            else after
             for before, after in zip(snapped, judged, strict=True)
         ]
 
@@ -141,11 +143,18 @@ class Reconciler:
 
     def _with_proposals(self, calls: list[Call]) -> list[Call]:
         """Add what only clips and weak depth together show. It may take the place of a call that did not pass."""
-        proposed = [call for call in self._by_depth(self._breakends.proposals(self._meter.profile.contig)) if call.filter == PASS]
+        proposed = [
+            call
+            for call in self._by_depth(self._breakends.proposals(self._meter.profile.contig))
+            if call.filter == PASS
+        ]
         baseline, copies = np.array([(call.expected_cn, call.cn) for call in proposed], np.int64).reshape(-1, 2).T
         is_wrong = is_contradicted(self._meter, *_places(proposed), baseline, copies)
         passing, added = CallIndex(call for call in calls if call.filter == PASS), CallIndex()
-        for call in sorted((call for call, wrong in zip(proposed, is_wrong, strict=True) if not wrong), key=lambda call: -(call.qual or 0)):
+        for call in sorted(
+            (call for call, wrong in zip(proposed, is_wrong, strict=True) if not wrong),
+            key=lambda call: -(call.qual or 0),
+        ):
             if not any(call.overlap(passing.calls[number]) for number in passing.near(call)):
                 passing.add(call)
                 added.add(call)
@@ -168,7 +177,7 @@ def _may_replace(call: Call, junction: Call) -> bool:
     if call.claim != BY_DEPTH:
         return likeness(call, junction) > 0
     doubt = max(abs(offset) for offset in (*(call.start_ci or (0,)), *(call.end_ci or (0,))))
-    reach = doubt + 0.01 * call.size
+    reach: float = doubt + 0.01 * call.size
     return max(abs(call.start - junction.start), abs(call.end - junction.end)) <= reach
 
 

@@ -35,7 +35,9 @@ class _Refiner:
         length = self.evidence.header.contigs[contig]
         profile = self.depth.profile(contig)[0] if self.depth else None
         meter = DepthMeter(profile, self.depth.noise) if self.depth and profile else None
-        rows = load_rows(self.evidence, contig, [(start, end) for start, end, _ in profile.pileups] if profile is not None else [])
+        rows = load_rows(
+            self.evidence, contig, [(start, end) for start, end, _ in profile.pileups] if profile is not None else []
+        )
         stacks = stack_clips(rows.clips)
         junctions = find_junctions(rows, *stacks, fewest_pairs=1 if self.as_published else 2)
         if self.as_published:
@@ -44,7 +46,9 @@ class _Refiner:
         if meter is None:
             # With a depth table, a contig that it does not assess gets no new calls.
             discover = self.discover and self.depth is None and contig not in self.side_contigs
-            return reconcile_without_depth(given, distinct(judged_alone(contig, length, junctions, self.coverage)), discover)
+            return reconcile_without_depth(
+                given, distinct(judged_alone(contig, length, junctions, self.coverage)), discover
+            )
         found = distinct(judged_with_depth(length, junctions, meter, self.coverage))
         return Reconciler(meter, found, Breakends(*stacks, self.coverage, found.calls), self.discover).reconcile(given)
 

@@ -19,7 +19,9 @@ LEAST_WEIGHT = 0.2
 SHORTEST_REPEATED_INSERT = 16
 
 # Reads that cross a junction. `plus` and `minus` may both slide right by up to `homology`.
-CROSSING = np.dtype([("plus", "i8"), ("minus", "i8"), ("homology", "i8"), ("inserted", "i8"), ("fragment", "u4"), ("weight", "f8")])
+CROSSING = np.dtype(
+    [("plus", "i8"), ("minus", "i8"), ("homology", "i8"), ("inserted", "i8"), ("fragment", "u4"), ("weight", "f8")]
+)
 # Pairs that straddle one. Their reads stop short of it, by between `least_gap` and `most_gap` together.
 PAIR = np.dtype(
     [
@@ -134,4 +136,4 @@ def _pairs(part: dict[str, Array], libraries: tuple[Library, ...]) -> Array:
     beyond = np.maximum(insert - limit, np.minimum(median - 3 * sd, part["anchored"] / 2) - insert) / sd
     surprise = np.clip(0.2 + 0.25 * beyond, 0.2, 1)
     rows["weight"], rows["is_far"] = part["weight"] * surprise, surprise > 0.7
-    return rows[median > 0]
+    return rows[np.flatnonzero(median)]

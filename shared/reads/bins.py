@@ -148,6 +148,8 @@ def _first_bin_from(grid: Array, size: int, position: int) -> int:
 @kernel
 def _count(reads: Array, grid: Array, size: int, min_mapq: int, inserts: Array, sums: Array, totals: Array) -> None:
     for read in reads:
+        if not read["is_counted"]:
+            continue
         library, mapq, middle = read["library"], read["mapq"], read["middle"]
         totals[library, 0] += 1
         totals[library, 1] += read["length"]

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cnvlet.shared.arrays import Array
+from cnvlet.shared.arrays import Array, Record
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.jit import helper, kernel
 from cnvlet.shared.reads import record as bam
 from cnvlet.shared.reads.native import i32_at, u8_at, u16_at, u32_at
-from cnvlet.shared.reads.record import Batch, cigar_of, find_tag, record_end, tags_address, text_hash
+from cnvlet.shared.reads.record import Batch, cigar_of, find_tag, is_split_part, record_end, tags_address, text_hash
 from cnvlet.shared.reads.sample import Sample
 
 READ = np.dtype(
@@ -28,6 +28,7 @@ READ = np.dtype(
         ("library", "u2"),
         ("mapq", "u1"),
         ("longest_indel", "u1"),
+        ("is_counted", "?"),  # If not, it is the lesser part of a split read, kept for its clip.
     ],
     align=True,
 )
@@ -80,7 +81,9 @@ class Decoder:
 
     def _describe(self, place: int) -> str:
         contig = place >> 32
-        return "an unplaced read" if contig == UNPLACED else f"{list(self._sample.contigs)[contig]}:{place & 0xFFFFFFFF}"
+        return (
+            "an unplaced read" if contig == UNPLACED else f"{list(self._sample.contigs)[contig]}:{place & 0xFFFFFFFF}"
+        )
 
 
 def hash_text(text: str) -> int:
@@ -128,11 +131,14 @@ def _decode(
                 window += 1
             if window == len(windows) or windows[window, 0] >= contig << 32 | end:
                 continue
-        if not flag & (bam.SECONDARY | bam.SUPPLEMENTARY):
+        if not flag & bam.NOT_PRIMARY:
             tallies[PRIMARY] += 1
             tallies[UNMAPPED] += not is_mapped
             tallies[DUPLICATES] += is_mapped and flag & bam.DUPLICATE != 0
-        if not is_mapped or flag & excluded_flags:
+        if not is_mapped:
+            continue
+        read["is_counted"] = not flag & excluded_flags
+        if not read["is_counted"] and (flag & excluded_flags & ~bam.NOT_PRIMARY or not is_split_part(record, flag)):
             continue
 
         has_mate_here = flag & (bam.PAIRED | bam.MATE_UNMAPPED) == bam.PAIRED
@@ -155,7 +161,7 @@ def _decode(
 
 
 @helper
-def _measure(record: int, start: int, read: Array) -> int:
+def _measure(record: int, start: int, read: Record) -> int:
     """Fill in what the CIGAR tells of a read, and return its end."""
     cigar, operations = cigar_of(record)
     length = left_clip = right_clip = longest_indel = 0

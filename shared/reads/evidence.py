@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cnvlet.shared.arrays import Array
+from cnvlet.shared.arrays import Array, Record
 from cnvlet.shared.formats.schemas import EVIDENCE, FLANK_BASES, Kind, Sides
 from cnvlet.shared.jit import helper, kernel
 from cnvlet.shared.reads import record as bam
 from cnvlet.shared.reads.decode import MAPQ_CAP, hash_text
 from cnvlet.shared.reads.inserts import InsertSizes, fragment_length, is_stretched
 from cnvlet.shared.reads.native import u8_at, u32_at
-from cnvlet.shared.reads.record import base_letter, cigar_of, find_tag, text_hash
+from cnvlet.shared.reads.record import base_letter, cigar_of, find_tag, is_split_part, text_hash
 
 SHORTEST_CLIP = 8
 SHORTEST_INDEL = 30
@@ -108,9 +108,10 @@ def _find(reads: Array, contig_hashes: Array, limits: Array, min_mapq: int, find
     """Returns the number of findings, or -1 if they need more room."""
     count = 0
     for read in reads:
-        if read["flag"] & (bam.SECONDARY | bam.SUPPLEMENTARY):
+        is_primary = not read["flag"] & bam.NOT_PRIMARY
+        if not is_primary and not is_split_part(read["address"], read["flag"]):
             continue
-        kind = _pair_kind(read, limits[read["library"]])
+        kind = _pair_kind(read, limits[read["library"]]) if is_primary else -1
         is_clipped = max(read["left_clip"], read["right_clip"]) >= SHORTEST_CLIP
         if kind < 0 and not is_clipped and read["longest_indel"] < SHORTEST_INDEL:
             continue
@@ -125,7 +126,7 @@ def _find(reads: Array, contig_hashes: Array, limits: Array, min_mapq: int, find
                 if _has_telling_clip(read, is_left):
                     _note_clip(read, is_left, findings[count])
                     count += 1
-                    count += _note_split(read, is_left, contig_hashes[read["contig"]], findings[count])
+                    count += is_primary and _note_split(read, is_left, contig_hashes[read["contig"]], findings[count])
             if read["longest_indel"] >= SHORTEST_INDEL:
                 count = _note_indels(read, findings, count, first + MOST_ROWS_PER_READ)
         name_hash = text_hash(read["address"] + bam.NAME, u8_at(read["address"] + bam.NAME_LENGTH))
@@ -139,7 +140,7 @@ def _find(reads: Array, contig_hashes: Array, limits: Array, min_mapq: int, find
 
 
 @helper
-def _pair_kind(read: Array, limit: int) -> int:
+def _pair_kind(read: Record, limit: int) -> int:
     """The same for both reads of a pair; -1 if the pair is ordinary."""
     if read["mate_start"] < 0:
         return -1
@@ -153,7 +154,7 @@ def _pair_kind(read: Array, limit: int) -> int:
 
 
 @helper
-def _note_pair(read: Array, kind: int, finding: Array) -> None:
+def _note_pair(read: Record, kind: int, finding: Record) -> None:
     is_reverse, mate_is_reverse = read["flag"] & bam.REVERSE != 0, read["flag"] & bam.MATE_REVERSE != 0
     finding["kind"], finding["own_is_minus"], finding["other_is_minus"] = kind, is_reverse, mate_is_reverse
     finding["own"] = read["start"] if is_reverse else read["end"]
@@ -163,7 +164,7 @@ def _note_pair(read: Array, kind: int, finding: Array) -> None:
 
 
 @helper
-def _has_telling_clip(read: Array, is_left: bool) -> bool:
+def _has_telling_clip(read: Record, is_left: bool) -> bool:
     if (read["left_clip"] if is_left else read["right_clip"]) < SHORTEST_CLIP:
         return False
     is_tail = is_left == (read["flag"] & bam.REVERSE != 0)
@@ -173,7 +174,7 @@ def _has_telling_clip(read: Array, is_left: bool) -> bool:
 
 
 @helper
-def _note_clip(read: Array, is_left: bool, finding: Array) -> None:
+def _note_clip(read: Record, is_left: bool, finding: Record) -> None:
     record, clipped = read["address"], read["left_clip"] if is_left else read["right_clip"]
     finding["kind"], finding["gap"] = Kind.CLIP.value, clipped
     finding["own"] = finding["other"] = read["start"] if is_left else read["end"]
@@ -192,13 +193,13 @@ def _note_clip(read: Array, is_left: bool, finding: Array) -> None:
 
 
 @helper
-def _copy_bases(record: int, first: int, count: int, finding: Array, offset: int) -> None:
+def _copy_bases(record: int, first: int, count: int, finding: Record, offset: int) -> None:
     for base in range(max(first, 0), min(first + count, u32_at(record + bam.BASES_LENGTH))):
         finding["bases"][offset + base - first] = base_letter(record, base)
 
 
 @helper
-def _note_split(read: Array, is_left: bool, contig_hash: int, finding: Array) -> bool:
+def _note_split(read: Record, is_left: bool, contig_hash: int, finding: Record) -> bool:
     """Note the part in the SA tag that continues the read past this clip, if it is on the same contig."""
     at, size = find_tag(read["address"], bam.OTHER_ALIGNMENTS_TAG)
     end = at + size
@@ -260,7 +261,7 @@ def _parse_cigar(at: int, end: int) -> tuple[int, int, int, int, int]:
 
 
 @helper
-def _note_indels(read: Array, findings: Array, count: int, room: int) -> int:
+def _note_indels(read: Record, findings: Array, count: int, room: int) -> int:
     record = read["address"]
     cigar, operations = cigar_of(record)
     position, base, aligned_before = read["start"], 0, 0

@@ -58,7 +58,6 @@ _get_format = _declare("hts_get_format", ctypes.POINTER(_Format), c_void_p)
 _check_end = _declare("hts_check_EOF", c_int, c_void_p)
 _set_option = _declare("hts_set_opt", c_int, c_void_p, c_int)
 _set_reference = _declare("hts_set_fai_filename", c_int, c_void_p, c_char_p)
-_set_threads = _declare("hts_set_threads", c_int, c_void_p, c_int)
 _read_header = _declare("sam_hdr_read", c_void_p, c_void_p)
 _free_header = _declare("sam_hdr_destroy", None, c_void_p)
 _header_text = _declare("sam_hdr_str", c_char_p, c_void_p)
@@ -73,6 +72,8 @@ _load_index = _declare("sam_index_load3", c_void_p, c_void_p, c_char_p, c_char_p
 _free_index = _declare("hts_idx_destroy", None, c_void_p)
 _query = _declare("sam_itr_queryi", c_void_p, c_void_p, c_int, c_int64, c_int64)
 _free_query = _declare("hts_itr_destroy", None, c_void_p)
+_cram_header = _declare("cram_fd_get_header", c_void_p, c_void_p)
+_remove_tag = _declare("sam_hdr_remove_tag_id", c_int, c_void_p, c_char_p, c_char_p, c_char_p, c_char_p)
 _cram_end = _declare("cram_eof", c_int, c_void_p)
 _cram_seek = _declare("cram_seek", c_int, c_void_p, c_int64, c_int)
 _cram_file = _declare("cram_fd_get_fp", c_void_p, c_void_p)
@@ -142,13 +143,14 @@ class HtsFile:
         }
 
     def decode_only(self, fields: Fields) -> None:
-        if self.format == "CRAM":
-            _set_option(self.handle, _CRAM_REQUIRED_FIELDS, c_int(fields))
-            _set_option(self.handle, _CRAM_DECODE_MD, c_int(0))
-
-    def use_threads(self, threads: int) -> None:
-        if threads > 1:
-            _set_threads(self.handle, threads)
+        if self.format != "CRAM":
+            return
+        _set_option(self.handle, _CRAM_REQUIRED_FIELDS, c_int(fields))
+        _set_option(self.handle, _CRAM_DECODE_MD, c_int(0))
+        # For a contig that our FASTA lacks, htslib would open, and index, whatever file the header names.
+        for contig in self.contigs():
+            if self.reference is None or contig not in self.reference.contigs:
+                _remove_tag(_cram_header(self.stream), b"SQ", b"SN", contig.encode(), b"UR")
 
     def cut_short(self) -> InputError:
         return InputError(f"{self.name}: the file is truncated (its end-of-file marker is missing). Copy it again.")
@@ -163,7 +165,7 @@ class HtsFile:
             return InputError(f"{self.name}: this CRAM is damaged or needs its reference. Give the FASTA with -r.")
         return InputError(
             f"{self.name}: this CRAM is damaged, or {self.reference.path} is the wrong reference for it. "
-            "Give the FASTA that it was written with."
+            "Give the FASTA that it was written with, with all its contigs under the same names."
         )
 
     def require_clean_end(self) -> None:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cnvlet.shared.arrays import SD_PER_MAD, Array, weighted_quantile
+from cnvlet.shared.arrays import SD_PER_MAD, Array, Record, weighted_quantile
 from cnvlet.shared.jit import helper, kernel
 from cnvlet.shared.reads import record as bam
 
@@ -34,16 +34,16 @@ def summarise_inserts(histogram: Array) -> InsertSizes:
 
 
 @helper
-def inward_insert(read: Array) -> int:
+def inward_insert(read: Record) -> int:
     """The fragment length, if this is the forward read of a pair that faces inward; else 0."""
-    strands = read["flag"] & (bam.REVERSE | bam.MATE_REVERSE | bam.SECONDARY | bam.SUPPLEMENTARY)
+    strands = read["flag"] & (bam.REVERSE | bam.MATE_REVERSE | bam.NOT_PRIMARY)
     if strands != bam.MATE_REVERSE or read["mate_start"] < read["start"]:
         return 0
     return fragment_length(read)
 
 
 @helper
-def fragment_length(read: Array) -> int:
+def fragment_length(read: Record) -> int:
     """TLEN is optional; without it the mate is taken to be as long as the read."""
     length: int = abs(read["insert"]) if read["insert"] else abs(read["mate_start"] - read["start"]) + read["length"]
     return length
@@ -72,6 +72,6 @@ class InsertCounter:
 
 
 @helper
-def is_stretched(read: Array, limit: int) -> bool:
+def is_stretched(read: Record, limit: int) -> bool:
     """For a library too rare to have shown its insert size early, the aligner's own verdict stands in."""
     return fragment_length(read) > limit if limit != NO_LIMIT else not read["flag"] & bam.PROPER

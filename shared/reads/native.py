@@ -2,17 +2,16 @@
 
 import ctypes
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any, cast
 
-import deflate._deflate
 import llvmlite.binding
-import pysam.libchtslib
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-HTSLIB = ctypes.CDLL(pysam.libchtslib.__file__)
-LIBDEFLATE = ctypes.CDLL(deflate._deflate.__file__)
+HTSLIB = ctypes.CDLL(import_module("pysam.libchtslib").__file__)
+LIBDEFLATE = ctypes.CDLL(import_module("deflate._deflate").__file__)
 
 
 def c_function(library: ctypes.CDLL, name: str, returns_int: bool, arguments: int) -> Callable[..., int]:

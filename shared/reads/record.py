@@ -15,6 +15,7 @@ LARGEST_RECORD = 1 << 28
 
 PAIRED, PROPER, UNMAPPED, MATE_UNMAPPED, REVERSE, MATE_REVERSE, FIRST_OF_PAIR = 1, 2, 4, 8, 16, 32, 64
 SECONDARY, QC_FAIL, DUPLICATE, SUPPLEMENTARY = 256, 512, 1024, 2048
+NOT_PRIMARY = SECONDARY | SUPPLEMENTARY
 
 INSERTION, DELETION, SKIP, SOFT_CLIP, HARD_CLIP = 1, 2, 3, 4, 5
 # Bit sets over the operations MIDNSHP=X.
@@ -87,6 +88,12 @@ def find_tag(record: int, tag: int) -> tuple[int, int]:
             return value, size
         at = value + size + closing
     return 0, 0
+
+
+@helper
+def is_split_part(record: int, flag: int) -> bool:
+    """`bwa mem -M` flags these as secondary, like the other places of a read that maps to many."""
+    return bool(flag & SUPPLEMENTARY or (flag & SECONDARY and find_tag(record, OTHER_ALIGNMENTS_TAG)[0]))
 
 
 @helper

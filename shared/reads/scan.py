@@ -75,7 +75,7 @@ class Reads:
         fields = Fields.PLACEMENT
         fields |= Fields.READ_GROUP if sample.library_of_group else 0
         fields |= Fields.NAME_BASES_AND_TAGS if options.evidence else 0
-        with open_batches(file, fields, windows, options.index, threads) as loaders:
+        with open_batches(file, fields, windows, options.index) as loaders:
             first = warm_up(loaders, decoder, sample)
             if file.reference:
                 file.reference.check_probes(first.probes, self._reference_names, file.name)

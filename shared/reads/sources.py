@@ -29,9 +29,7 @@ _read_next_in_query = c_function(HTSLIB, "hts_itr_next", True, 4)
 
 
 @contextmanager
-def open_batches(
-    file: HtsFile, fields: Fields, windows: Array | None, index: str | None, threads: int
-) -> Iterator[Loaders]:
+def open_batches(file: HtsFile, fields: Fields, windows: Array | None, index: str | None) -> Iterator[Loaders]:
     """Loaders that between them hold, in order, every record that overlaps `windows` (contig, start, end)."""
     file.decode_only(fields)
     index = index or _fresh_index(file)
@@ -47,8 +45,7 @@ def open_batches(
         elif file.format == "CRAM" and file.size:
             yield _container_batches(file, fields, handles)
         else:
-            # htslib's threads would lose the line number of a bad SAM record.
-            file.use_threads(threads if file.format == "CRAM" else 1)
+            # Without htslib's threads, which take a CRAM cut between containers for a whole one.
             yield _streamed_batches(file)
 
 

@@ -23,7 +23,7 @@ def sampled_starts(reads: Array, contig_length: int, min_mapq: int) -> Array:
     reverse = reads["flag"] & bam.REVERSE != 0
     first_base = np.where(reverse, reads["end"] - 1 + reads["right_clip"], reads["start"] - reads["left_clip"])
     is_inside = (first_base >= 0) & (first_base < contig_length)
-    kept = np.flatnonzero(is_sampled(first_base) & is_inside & (reads["mapq"] >= min_mapq))
+    kept = np.flatnonzero(is_sampled(first_base) & is_inside & reads["is_counted"] & (reads["mapq"] >= min_mapq))
     rows = np.empty(len(kept), STARTS)
     rows["start"], rows["end"], rows["reverse"] = first_base[kept], first_base[kept] + 1, reverse[kept]
     rows["mapq"], rows["library"] = reads["mapq"][kept], reads["library"][kept] + 1

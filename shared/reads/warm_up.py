@@ -36,12 +36,12 @@ def warm_up(loaders: Loaders, decoder: Decoder, sample: Sample) -> WarmUp:
     held, probes = [], []
     for load in loaders:
         decoded = decoder.decode(batch := load())
-        reads = decoded.reads[: WARM_UP_READS - seen]
+        reads = decoded.reads[decoded.reads["is_counted"]][: WARM_UP_READS - seen]
         counter.add(reads)
         for number in probed[(probed >= seen) & (probed < seen + len(reads))] - seen:
             if bases := _first_bases(reads, number).tobytes().decode():
                 probes.append((contigs[reads["contig"][number]], int(reads["start"][number]), bases))
-        if decoded.tallies.any() or len(reads):
+        if decoded.tallies.any() or len(decoded.reads):
             data = batch.data.copy()
             held.append(Batch(data, batch.addresses + (data.ctypes.data - batch.data.ctypes.data), batch.file_bytes))
         seen += len(reads)

@@ -68,7 +68,9 @@ def _evidence_panel(call: Call, evidence: Table, view: tuple[int, int]) -> Marku
 
     for position in (call.start, call.end):
         start, _, kind, _ = near(position)
-        places, reads = np.unique(start[(kind == Kind.CLIP) & (start >= view[0]) & (start <= view[1])], return_counts=True)
+        places, reads = np.unique(
+            start[(kind == Kind.CLIP) & (start >= view[0]) & (start <= view[1])], return_counts=True
+        )
         places, reads = places[reads > 1], reads[reads > 1]
         plot.segments(places, np.zeros(len(places)), places, 0.24 * np.minimum(reads / 12, 1), "link clip")
     return plot.svg("Abnormal reads at the call's ends")

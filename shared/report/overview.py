@@ -54,7 +54,9 @@ def survey_depth(depth: Table, threads: int) -> Overview:
         is_good = (mapq >= well_mapped) | (count == 0)
         measured = divide(block_sums(count, window), block_sums(expected / copies, window))
         good_share = block_sums(is_good, window) / block_sums(kept[kept], window)
-        windows = ContigWindows(contig, len(start), start[::window].copy(), measured, copies[::window].copy(), good_share > 0.5)
+        windows = ContigWindows(
+            contig, len(start), start[::window].copy(), measured, copies[::window].copy(), good_share > 0.5
+        )
         # Windows that hold a CNV would bend the curve.
         is_normal = np.abs(measured - windows.expected_copies) < 0.25 * windows.expected_copies
         rows = np.arange(0, len(start), stride)
@@ -84,7 +86,9 @@ def genome_plot(overview: Overview, calls: Sequence[Call]) -> Markup:
         return plot.svg("No sequence was assessed")
 
     placed = {contig.name: (offset, contig) for offset, contig in zip(offsets, overview.contigs, strict=False)}
-    middles = np.concatenate([np.minimum(np.arange(0, c.bins, window) + window / 2, c.bins) + at for at, c in placed.values()])
+    middles = np.concatenate(
+        [np.minimum(np.arange(0, c.bins, window) + window / 2, c.bins) + at for at, c in placed.values()]
+    )
     copies = np.concatenate([contig.copies for contig in overview.contigs])
     is_good = np.concatenate([contig.is_well_mapped for contig in overview.contigs])
     shown = np.arange(len(middles)) % (len(middles) // (2 * WINDOWS) + 1) == 0
@@ -98,8 +102,9 @@ def genome_plot(overview: Overview, calls: Sequence[Call]) -> Markup:
                 first, last = np.searchsorted(contig.first_start, (call.start, call.end))
                 if last - first >= 2:  # Shorter calls would be specks that the windows cannot bear out.
                     level = call.cn if call.cn_estimate is None else call.cn_estimate
-                    marks.append((offset + first * window, level, offset + min(last * window, contig.bins), level))
-        plot.segments(*np.array(marks).reshape(-1, 4).T, style=f"call {kind}")
+                    marks.append((offset + first * window, offset + min(last * window, contig.bins), level))
+        starts, ends, levels = np.array(marks).reshape(-1, 3).T
+        plot.segments(starts, levels, ends, levels, f"call {kind}")
     return plot.svg("Copy number along the genome")
 
 

@@ -40,7 +40,9 @@ def build_report(
     qc = assess(depth, overview, calls)
     passing = [number for number, call in enumerate(calls) if call.filter == PASS]
     # What a reader looks for first: calls that touch exons, and then the largest.
-    top = sorted(passing, key=lambda n: (not any(hit.overlap != "intronic" for hit in hits[n]), -calls[n].size))[:pictures]
+    top = sorted(passing, key=lambda n: (not any(hit.overlap != "intronic" for hit in hits[n]), -calls[n].size))[
+        :pictures
+    ]
     order = {name: place for place, name in enumerate(depth.table.header.contigs)}
     rows = [
         [order[call.chrom], call.chrom, call.start + 1, call.end, call.type, call.cn, call.cn_estimate, call.qual,

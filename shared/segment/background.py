@@ -33,6 +33,7 @@ class LargeEvent:
     first: int
     stop: int
     change: int
+    log_odds: float
 
 
 def with_background(profile: Profile, bin_size: int) -> tuple[Profile, list[LargeEvent]]:
@@ -80,9 +81,10 @@ def _large_events(profile: Profile, bin_size: int) -> list[LargeEvent]:
     left, right = normal[windows] + change[windows - 1], normal[windows] + change[windows]
     edges = [0, *best_edges(profile, windows * bins, reach, left, right, 2.0)[:, 0].tolist(), len(profile)]
     edges = np.maximum.accumulate(edges).tolist()
+    gain = log_emissions[np.arange(len(path)), path] - log_emissions[:, changes == 0].ravel()
     return [
-        LargeEvent(first, stop, int(whole[window]))
-        for (window, _), first, stop in zip(pieces, edges, edges[1:], strict=False)
+        LargeEvent(first, stop, int(whole[window]), float(gain[window:end].sum()) - SWITCH_COST)
+        for (window, end), first, stop in zip(pieces, edges, edges[1:], strict=False)
         if whole[window] and (stop - first) * bin_size >= SHORTEST_LARGE_EVENT
     ]
 

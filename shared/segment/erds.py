@@ -59,7 +59,16 @@ class ErdsModel:
         normal = np.minimum(profile.background, self._states - 1)
         log_emissions = np.empty((len(profile), self._states), np.float32)
         limit = np.inf if self._depth.as_published else MOST_PER_BIN * max(self._depth.bin_size / 200, 1) ** 0.5
-        _emit(profile.count, profile.per_copy, profile.weight, snvs, normal, self.dispersion(profile), limit, log_emissions)
+        _emit(
+            profile.count,
+            profile.per_copy,
+            profile.weight,
+            snvs,
+            normal,
+            self.dispersion(profile),
+            limit,
+            log_emissions,
+        )
         return Chain(log_emissions, normal, self._first_matrices[normal[0], normal[0]])
 
     def _matrices_before_fitting(self) -> Array:

@@ -10,13 +10,13 @@ from cnvlet.shared.arrays import Array, runs
 from cnvlet.shared.depth.likelihood import DepthMeter, best_edges
 from cnvlet.shared.depth.profile import Profile, load_profile
 from cnvlet.shared.errors import InputError
-from cnvlet.shared.formats.calls import BY_DEPTH, DEL, DUP, PASS, PILEUP, Call, CallSet
+from cnvlet.shared.formats.calls import BY_DEPTH, DEL, DUP, PASS, PILEUP, POSSIBLE_PAR, Call, CallSet
 from cnvlet.shared.formats.inputs import display_name
 from cnvlet.shared.formats.vcf_input import read_het_snvs
 from cnvlet.shared.genome.contigs import match_names, side_contigs
 from cnvlet.shared.parallel import map_contigs
 from cnvlet.shared.segment.background import LargeEvent
-from cnvlet.shared.segment.depth_calls import judge_by_depth
+from cnvlet.shared.segment.depth_calls import judge_by_depth, quality
 from cnvlet.shared.segment.erds import ErdsModel
 from cnvlet.shared.segment.sample_depth import SampleDepth
 
@@ -28,6 +28,7 @@ WIDEST_BREAK = 0.15
 READS_TO_STAND_APART = 300
 # A return to the expected copies this large, beside a large event, means that there are two events.
 SPLITS_LARGE_EVENT = 0.05
+PAR_FROM_END = 0.1  # Of its own length.
 EDGE_REACH = 50  # Bins.
 
 
@@ -37,6 +38,7 @@ class Segment:
     stop: int
     copies: int
     baseline: int
+    log_odds: float = 0.0  # Known already only of a large event.
 
     @property
     def bins(self) -> int:
@@ -95,8 +97,24 @@ def _call_contig(depth: SampleDepth, model: ErdsModel, contig: str) -> list[Call
     if large:
         # Measured as they are, without the background that they themselves set.
         plain = load_profile(depth.table, contig, depth.table.header.facts["top_mapq"])
-        calls += _judge_large(plain, depth, _as_calls(plain, large, dispersion), large)
-    return calls
+        calls += [
+            _judge_large(plain, depth, *both) for both in zip(_as_calls(plain, large, dispersion), large, strict=True)
+        ]
+    return _doubt_unknown_par(calls, profile, depth)
+
+
+def _doubt_unknown_par(calls: list[Call], profile: Profile, depth: SampleDepth) -> list[Call]:
+    """In an XY sample, a PAR that nobody named cannot be told from a duplication of the end of X."""
+    facts = depth.table.header.facts
+    if profile.contig != facts["sex"]["x"] or facts["expected_copies"]["par_source"]:
+        return calls
+    first, last = int(profile.start[0]), int(profile.end[-1])
+
+    def could_be_par(call: Call) -> bool:
+        is_at_end = min(call.start - first, last - call.end) <= PAR_FROM_END * call.size
+        return (call.cn, call.expected_cn) == (2, 1) and is_at_end and call.size < (last - first) / 2
+
+    return [replace(call, filter=POSSIBLE_PAR) if could_be_par(call) else call for call in calls]
 
 
 def _join(profile: Profile, segments: list[Segment]) -> list[Segment]:
@@ -142,7 +160,7 @@ def _split_large_events(
         for stop, resume in [*((segment.first, segment.stop) for segment in breaks), (event.stop, event.stop)]:
             if stop > first:
                 expected = int(np.median(profile.copies[first:stop]))
-                large.append(Segment(first, stop, max(expected + event.change, 0), expected))
+                large.append(Segment(first, stop, max(expected + event.change, 0), expected, event.log_odds))
             first = resume
     return large, [segment for segment in segments if segment not in dividers]
 
@@ -153,7 +171,9 @@ def _as_calls(profile: Profile, segments: list[Segment], dispersion: float) -> l
     first, stop, copies, baseline = np.array([(s.first, s.stop, s.copies, s.baseline) for s in segments]).T
     inward = np.minimum((stop - first - 1) // 2, EDGE_REACH)
     outward = np.minimum(stop - first + 2, EDGE_REACH)
-    _, start_low, start_high = best_edges(profile, first, np.column_stack([outward, inward]), baseline, copies, dispersion).T
+    _, start_low, start_high = best_edges(
+        profile, first, np.column_stack([outward, inward]), baseline, copies, dispersion
+    ).T
     _, end_low, end_high = best_edges(profile, stop, np.column_stack([inward, outward]), copies, baseline, dispersion).T
     starts, ends = profile.start.astype(np.int64), profile.end.astype(np.int64)
     start, end = starts[first], ends[stop - 1]
@@ -168,12 +188,9 @@ def _as_calls(profile: Profile, segments: list[Segment], dispersion: float) -> l
     ]
 
 
-def _judge_large(profile: Profile, depth: SampleDepth, calls: list[Call], segments: list[Segment]) -> list[Call]:
-    """Each window of a large event is separate evidence, so even a small change is certain."""
-    judged = []
-    for call, segment in zip(calls, segments, strict=True):
-        # The PAR has a copy more than the rest of a male's X, and is left out of the estimate.
-        own = replace(profile, weight=profile.weight * (profile.copies == segment.baseline))
-        measured, = judge_by_depth(DepthMeter(own, depth.noise), [call], other_log_odds=np.inf)
-        judged.append(measured)
-    return judged
+def _judge_large(profile: Profile, depth: SampleDepth, call: Call, segment: Segment) -> Call:
+    """Each window of a large event is evidence of its own, so even the small change of a mosaic can be certain."""
+    # The PAR has a copy more than the rest of a male's X, and is left out of the estimate.
+    is_own = profile.copies == segment.baseline
+    (measured,) = judge_by_depth(DepthMeter(profile.where(is_own), depth.noise), [call], other_log_odds=np.inf)
+    return replace(measured, qual=float(quality(segment.log_odds)))

@@ -1,7 +1,5 @@
 """A depth table made ready for calling: its profiles, and the noise that they share."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from cnvlet.shared.arrays import Array
@@ -43,9 +41,7 @@ class SampleDepth:
             profile, _ = self.profile(contig)
             step = max(STRETCH_BINS, -(-len(profile) // MOST_STRETCHES_PER_CONTIG))
             for first in range(0, len(profile), step):
-                arrays = {name: values for name, values in vars(profile).items() if isinstance(values, np.ndarray)}
-                part = {name: values[first : first + STRETCH_BINS].copy() for name, values in arrays.items()}
-                stretches.append(replace(profile, **part))  # type: ignore[arg-type]
+                stretches.append(profile.where(np.arange(first, min(first + STRETCH_BINS, len(profile)))))
                 bins += len(stretches[-1])
             if bins >= TRAINING_BINS:
                 break

@@ -83,7 +83,8 @@ def _place_reads(batch: Fragments, side: int, split_reads: bool) -> tuple[pl.Dat
     reads = reads.with_columns(reverse=bool(side), cigar=pl.lit(f"{length}M"), tags=pl.lit(group)).with_row_index("row")
 
     is_plain = np.array([bool(piece.contig) and not piece.is_reversed for piece in haplotype.pieces])[piece]
-    primary, supplementary = [], []
+    primary: list[tuple[object, ...]] = []
+    supplementary: list[tuple[object, ...]] = []
     for row in np.flatnonzero(~is_plain | (starts + length > haplotype.offsets[piece + 1])).tolist():
         parts = _parts(haplotype, int(starts[row]), length)[: 2 if split_reads else 1]
         if not parts:
@@ -93,7 +94,7 @@ def _place_reads(batch: Fragments, side: int, split_reads: bool) -> tuple[pl.Dat
             tags = "\t".join([group, *(other.as_tag(bool(side)) for other in parts if other is not part)])
             place = part.contig, part.start, part.start + part.length
             record = (row, *place, bases.tobytes().decode(), part.is_reversed != bool(side), part.cigar, tags)
-            (supplementary if number else primary).append(record)  # type: ignore[arg-type]
+            (supplementary if number else primary).append(record)
     broken, extra = (pl.DataFrame(rows, reads.schema, orient="row") for rows in (primary, supplementary))
     return pl.concat([reads.join(broken, on="row", how="anti"), broken]).sort("row").drop("row"), extra
 
@@ -117,7 +118,9 @@ def _as_sam(reads: pl.DataFrame, extra_flag: int, longest_proper: float) -> pl.D
     is_lost, mate_is_lost = column("contig").is_null(), column("mate_contig").is_null()
     is_together = (column("contig") == column("mate_contig")).fill_null(False)
     span = pl.max_horizontal("end", "mate_end") - pl.min_horizontal("start", "mate_start")
-    is_leftmost = (column("start") < column("mate_start")) | ((column("start") == column("mate_start")) & ~column("reverse"))
+    is_leftmost = (column("start") < column("mate_start")) | (
+        (column("start") == column("mate_start")) & ~column("reverse")
+    )
     faces_inward = (column("reverse") != column("mate_reverse")) & (is_leftmost != column("reverse"))
     flags = {
         bam.PROPER: is_together & faces_inward & (span <= longest_proper),

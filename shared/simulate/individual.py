@@ -75,7 +75,9 @@ class Individual:
             gained = _COPIES_GAINED.get(variant.change, 0) * len(variant.haplotypes) * variant.extra_copies
             if gained:
                 expected, kind = self.copies.get(variant.contig, 2), DUP if gained > 0 else DEL
-                calls.append(Call(variant.contig, variant.start, variant.end, kind, expected + gained, expected_cn=expected))
+                calls.append(
+                    Call(variant.contig, variant.start, variant.end, kind, expected + gained, expected_cn=expected)
+                )
         return calls
 
     def haplotypes(self, random: np.random.Generator) -> Iterator[Haplotype]:
@@ -96,7 +98,9 @@ class Individual:
             position = end
         joined: list[Piece] = []
         for piece in (*pieces, Piece(contig, position, len(self.reference[contig]))):
-            if joined and piece.contig and joined[-1] == (piece.contig, joined[-1].start, piece.start, False) and not piece.is_reversed:
+            last = joined[-1] if joined else Piece(None, 0, 0)
+            is_onward = not (last.is_reversed or piece.is_reversed) and last.end == piece.start
+            if is_onward and piece.contig and last.contig == piece.contig:
                 joined[-1] = joined[-1]._replace(end=piece.end)
             elif piece.end > piece.start:
                 joined.append(piece)

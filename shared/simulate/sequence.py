@@ -21,7 +21,8 @@ def random_sequence(length: int, random: np.random.Generator) -> Array:
     knots = np.arange(0, length + GC_STEP, GC_STEP)
     gc = np.interp(np.arange(length), knots, random.beta(9, 12, len(knots)))
     is_gc, is_second = random.random(length, np.float32) < gc, random.integers(0, 2, length, np.uint8)
-    return np.frombuffer(b"ATGC", np.uint8)[2 * is_gc.astype(np.uint8) + is_second]
+    bases: Array = np.frombuffer(b"ATGC", np.uint8)[2 * is_gc.astype(np.uint8) + is_second]
+    return bases
 
 
 def reverse_complement(bases: Array) -> Array:
@@ -41,4 +42,6 @@ def write_fasta(contigs: Mapping[str, Array], path: Path) -> None:
     with open(path, "wb") as fasta:
         for name, bases in contigs.items():
             text = bases.tobytes()
-            fasta.write(b"\n".join([f">{name}".encode(), *(text[at : at + LINE] for at in range(0, len(text), LINE)), b""]))
+            fasta.write(
+                b"\n".join([f">{name}".encode(), *(text[at : at + LINE] for at in range(0, len(text), LINE)), b""])
+            )

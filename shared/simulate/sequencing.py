@@ -58,11 +58,15 @@ def sequence(individual: Individual, libraries: Sequence[Library], seed: int) ->
                 mutate(bases, library.error_rate, random)
                 names = "r" + pl.Series(np.arange(made, made + len(chosen))).cast(pl.String)
                 is_left_first = (random.random(len(left)) < 0.5)[chosen]
-                yield Fragments(library, haplotype, names, starts, bases, is_left_first, np.arange(len(chosen)) >= len(left))
+                yield Fragments(
+                    library, haplotype, names, starts, bases, is_left_first, np.arange(len(chosen)) >= len(left)
+                )
                 made += len(chosen)
 
 
-def _choose_fragments(haplotype: Haplotype, library: Library, begin: int, random: np.random.Generator) -> tuple[Array, Array]:
+def _choose_fragments(
+    haplotype: Haplotype, library: Library, begin: int, random: np.random.Generator
+) -> tuple[Array, Array]:
     stop = min(begin + BASES_PER_BATCH, len(haplotype.bases))
     count = random.poisson(MOST_ABUNDANT * (stop - begin) * library.depth / (4 * library.read_length))
     starts = random.integers(begin, stop, count)

@@ -1,0 +1,36 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint install check-install clean
+
+demo: install
+	$(BIN)/cnvlet demo -o cnvlet-demo
+
+test: $(VENV)/.test
+	$(BIN)/pytest
+
+# mypy cannot follow an editable install's renamed folders, so it is shown links to them.
+lint: $(VENV)/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	mkdir -p .typecheck/cnvlet
+	for part in tools shared models; do ln -sfn ../../$$part .typecheck/cnvlet/$$part; done
+	MYPYPATH=.typecheck $(BIN)/mypy --strict -p cnvlet
+
+install: $(VENV)/.installed
+
+check-install:
+	PYTHON=$(PYTHON) .ci/check-install
+
+clean:
+	rm -rf $(VENV) .typecheck .mypy_cache .ruff_cache .pytest_cache build dist *.egg-info cnvlet-demo
+
+$(VENV)/.installed: setup.cfg pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.test $(VENV)/.lint: $(VENV)/.installed
+	$(BIN)/pip install --quiet --editable ".[$(subst .,,$(@F))]"
+	touch $@

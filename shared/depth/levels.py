@@ -1,0 +1,104 @@
+"""The depth of whole contigs, which tells the sex and any aneuploidy, and the GC curve that allows for both."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from cnvlet.shared.arrays import Array, runs
+from cnvlet.shared.depth.gc_em import CLASSES, GcCurve, fit_curve, fit_curve_as_published
+from cnvlet.shared.depth.karyotype import Karyotype, copies_of_y, depth_of_one_copy, level_of
+from cnvlet.shared.depth.survey import BLOCK_BINS
+from cnvlet.shared.errors import InputError
+from cnvlet.shared.genome.options import PloidyOptions
+from cnvlet.shared.genome.sex import SexChromosomes
+
+WELL_MAPPED = 0.7  # Of the highest mapping quality.
+NEARLY_WHOLE = 0.15  # Copies.
+
+
+@dataclass(frozen=True)
+class _Parts:
+    """Each is a contig, or its PAR, or the rest of it."""
+
+    bins: list[tuple[int, int]]
+    sizes: Array
+    contig: Array
+    is_par: Array
+
+
+class ContigLevels:
+    """Fitted to a survey's sample of bins. `stated` gives the copies of contigs that the user has set."""
+
+    def __init__(
+        self, sample: Array, contigs: list[str], sex: SexChromosomes, options: PloidyOptions, stated: Mapping[str, int]
+    ) -> None:
+        # Aligners differ in the highest quality that they give.
+        self.top_mapq = max(int(np.quantile(sample["mapq"][sample["count"] > 0], 0.9)), 1)
+        self._sample = sample
+        bins = sample[(sample["mapq"] >= WELL_MAPPED * self.top_mapq) | (sample["count"] == 0)]
+        self._count, self._gc, self._usable = (np.ascontiguousarray(bins[name]) for name in ("count", "gc", "usable"))
+        spans = runs(2 * bins["contig"] + bins["par"])
+        firsts, stops = np.array(spans).T
+        self._parts = parts = _Parts(spans, stops - firsts, bins["contig"][firsts], bins["par"][firsts])
+        names = [contigs[number] for number in parts.contig]
+        self._is_x, self._is_y = (np.array([name == wanted for name in names]) for wanted in (sex.x, sex.y))
+
+        # Each contig's level is left free, so that all of them shape the curve before their copies are known.
+        levels = self._levels_under(GcCurve(np.ones(CLASSES)))
+        if not levels.any():
+            raise InputError("the reads are too few for bins of this size. Leave out --bin-size, or give a larger one.")
+        eighths = np.rint(8 * levels / np.median(levels[levels > 0])) / 8
+        self._rough_curve = self._fit(np.where(eighths >= 0.25, eighths, 0))
+        levels = self._levels_under(self._rough_curve)
+
+        x_copies, y_copies = options.sex or (2, 1)
+        usual = np.where(self._is_x, x_copies, np.where(self._is_y, y_copies, options.ploidy))
+        copies = np.array([stated.get(name, number) for name, number in zip(names, usual, strict=True)])
+        copies[parts.is_par] = sum(options.sex or (2,))
+        choices = ~(self._is_x | self._is_y), self._is_x & parts.is_par, self._is_x, self._is_y
+        self._is_anchor = anchors = next(found for choice in choices if (found := choice & (levels > 0)).any())
+        self._one_copy = depth_of_one_copy(levels[anchors], np.maximum(copies[anchors], 1), parts.sizes[anchors])
+        self._copies = levels / self._one_copy
+
+    def karyotype(self, y_is_absent: bool) -> Karyotype:
+        """A chromosome that had to set the scale cannot be measured against it."""
+        ratios = self._block_ratios(self._rough_curve)
+
+        def block_copies(is_own: Array) -> Array | None:
+            own = np.flatnonzero(is_own & ~self._parts.is_par & ~self._is_anchor)
+            return np.concatenate([ratios[part] for part in own]) / self._one_copy if len(own) else None
+
+        x, y = block_copies(self._is_x), block_copies(self._is_y)
+        unmeasured_y = 0 if y_is_absent else None
+        return Karyotype(None if x is None else level_of(x), unmeasured_y if y is None else copies_of_y(y))
+
+    def curve(self) -> GcCurve:
+        is_mosaic = (np.abs(self._copies - self._copies.round()) > NEARLY_WHOLE) & (self._copies > 0.5)
+        copies = np.where(is_mosaic, np.rint(20 * self._copies) / 20, self._copies.round())
+        curve = self._fit(copies)
+        # Overdispersion biases the mixture a little; whole blocks of bins set the scale more exactly.
+        ratios = [blocks / number for blocks, number in zip(self._block_ratios(curve), copies, strict=True) if number]
+        return GcCurve(curve.rates * level_of(np.concatenate(ratios)))
+
+    def curve_as_published(self) -> GcCurve:
+        """From the autosomes' bins that have any mapping quality."""
+        copies = np.zeros(self._sample["contig"].max() + 1)
+        copies[self._parts.contig[self._is_anchor]] = self._copies[self._is_anchor].round()
+        bins = self._sample[(copies[self._sample["contig"]] > 0) & (self._sample["mapq"] > 0)]
+        return fit_curve_as_published(bins["gc"], bins["count"], bins["usable"] * copies[bins["contig"]])
+
+    def _fit(self, copies: Array) -> GcCurve:
+        exposure = np.repeat(copies, self._parts.sizes) * self._usable
+        kept = exposure > 0
+        return fit_curve(self._gc[kept], self._count[kept], exposure[kept])
+
+    def _block_ratios(self, curve: GcCurve) -> list[Array]:
+        expected = curve.at(self._gc) * self._usable
+        blocks = [np.arange(first, stop, BLOCK_BINS) for first, stop in self._parts.bins]
+        firsts = np.concatenate(blocks)
+        ratios = np.add.reduceat(self._count, firsts, dtype=np.int64) / np.add.reduceat(expected, firsts)
+        return np.split(ratios, np.cumsum([len(block) for block in blocks])[:-1])
+
+    def _levels_under(self, curve: GcCurve) -> Array:
+        return np.array([level_of(ratios) for ratios in self._block_ratios(curve)])
