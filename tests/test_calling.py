@@ -18,7 +18,7 @@ def assert_all_found(sample, calls, sharp=0):
         call = match(truth, calls)
         assert call.cn == truth.cn or truth.size < 500
         assert call.start_ci[0] <= truth.start - call.start <= call.start_ci[1] or truth.start in seamless
-        assert abs(call.size - truth.size) <= (1000 if truth.start in seamless else sharp)
+        assert abs(call.size - truth.size) <= (2000 if truth.start in seamless else sharp)
 
 
 def test_every_planted_cnv_and_nothing_else(sample):

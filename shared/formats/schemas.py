@@ -1,10 +1,12 @@
 """The columns of the big tables. docs/formats.md says what each one means."""
 
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
 FLANK_BASES = 32
+TEXT: np.dtype[Any] = np.dtypes.StringDType()
 
 
 class Kind(IntEnum):
@@ -74,4 +76,4 @@ def column_type(kind: str, name: str) -> np.dtype[np.generic]:
     """`count.2` is the second library's `count`. Columns that we do not know are text, and pass through."""
     known = REQUIRED[kind] | types_of(INSERTS)
     stem, _, library = name.partition(".")
-    return known.get(stem if library.isdigit() else name, np.dtype("T"))
+    return known.get(stem if library.isdigit() else name, TEXT)

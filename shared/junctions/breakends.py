@@ -20,6 +20,7 @@ HOMOLOGY_DOUBT = 10
 FACING_REACH = 40
 SHORTEST_PROPOSED, LONGEST_PROPOSED = 300, 20_000
 MOST_PARTNERS = 3
+BASES_PER_CHANCE_STACK = 5000
 
 
 class Breakends:
@@ -47,7 +48,15 @@ class Breakends:
                         moved = {edge: int(stacks.position[stack]), f"{edge}_ci": (-HOMOLOGY_DOUBT, HOMOLOGY_DOUBT)}
                         snapped[number] = replace(call, **moved, clips=(call.clips or 0) + reads)  # type: ignore[arg-type]
                         ends_found[number] += 1
-        return snapped, LOG_ODDS_PER_END * ends_found
+        return snapped, LOG_ODDS_PER_END * ends_found * ~self._is_riddled(snapped)
+
+    def _is_riddled(self, calls: Sequence[Call]) -> Array:
+        """Reads from a related sequence that the reference lacks are clipped all along, not just at two ends."""
+        starts, ends = np.array([(call.start, call.end) for call in calls], np.int64).reshape(-1, 2).T
+        positions = np.sort(np.concatenate([stacks.position for stacks in self._stacks]))
+        inside = np.searchsorted(positions, ends - FACING_REACH) - np.searchsorted(positions, starts + FACING_REACH)
+        is_riddled: Array = inside > 1 + (ends - starts) / BASES_PER_CHANCE_STACK
+        return is_riddled
 
     def proposals(self, contig: str) -> list[Call]:
         """Intervals between two stacks that face as a CNV's ends would, for depth to judge."""

@@ -106,7 +106,14 @@ def _from_pairs(pairs: Array, fewest: int) -> tuple[Array, Array]:
         return np.zeros(0, JUNCTION), of_pair
     jump = pairs["minus"] - pairs["plus"] - pairs["usual_gap"]
     labels = cluster(pairs["plus"], jump, np.median(pairs["most_gap"]), 2.5 * np.median(pairs["sd"]))
-    is_member = np.abs(jump - group_quantile(labels, jump, 0.5)[labels]) <= 4 * pairs["sd"]
+    # Linking neighbours also chains in pairs that cannot straddle the same junction as the typical one.
+    middle_jump, middle_plus, middle_minus = (
+        group_quantile(labels, values, 0.5)[labels] for values in (jump, pairs["plus"], pairs["minus"])
+    )
+    is_member = (np.abs(jump - middle_jump) <= 4 * pairs["sd"]) & (
+        np.abs(pairs["plus"] - middle_plus) <= pairs["most_gap"] + OVERHANG
+    )
+    is_member &= (jump < 0) | ((pairs["plus"] < middle_minus) & (pairs["minus"] > middle_plus))
     is_member &= np.bincount(labels, is_member)[labels] >= fewest
     pairs, jump = pairs[is_member], jump[is_member]
     of_pair[is_member] = labels = np.unique(labels[is_member], return_inverse=True)[1]
@@ -126,6 +133,9 @@ def _from_pairs(pairs: Array, fewest: int) -> tuple[Array, Array]:
     outward, further = np.abs(inward) + OVERHANG, np.minimum(3 * spacing, spacing * members) + np.maximum(-inward, 0)
     junctions["plus_ci"] = np.column_stack([-outward, further])
     junctions["minus_ci"] = np.column_stack([-further, outward])
+    # Ordinary long fragments, where depth is high, can overlap so far that they seem to mark a duplication.
+    is_senseless = np.sign(junctions["minus"] - junctions["plus"]) != np.sign(np.bincount(labels, jump))
+    of_pair[is_member] = np.where(is_senseless[labels], -1, labels)
     return junctions, of_pair
 
 

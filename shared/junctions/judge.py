@@ -10,6 +10,7 @@ import numpy as np
 
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.depth.likelihood import DepthMeter
+from cnvlet.shared.depth.profile import Profile
 from cnvlet.shared.formats.header import Header
 from cnvlet.shared.segment.background import SHORTEST_LARGE_EVENT
 
@@ -82,14 +83,19 @@ def judge_junctions(junctions: Array, meter: DepthMeter, coverage: Coverage) -> 
     return Verdicts(log_odds, copies, depths.copies, baseline, depth_log_odds)
 
 
-def baseline_copies(meter: DepthMeter, starts: Array, ends: Array) -> Array:
-    """The copies that each interval departs from: those of a larger CNV around it, or else the expected ones."""
-    profile = meter.profile
+def background_copies(profile: Profile, starts: Array, ends: Array) -> Array:
+    """The copies of a megabase event around each interval, or else the expected ones."""
     before, middle, after = (profile.bin_at(at) for at in (starts - FLANK, (starts + ends) // 2, ends + FLANK))
-    change = profile.background.astype(np.int64) - profile.copies
-    is_nested = (change[before] == change[after]) & (ends - starts < SHORTEST_LARGE_EVENT)
-    baseline = np.where(is_nested, profile.background[middle], profile.copies[middle]).astype(np.int64)
+    change_before, change_after = (
+        profile.background[at].astype(np.int64) - profile.copies[at] for at in (before, after)
+    )
+    is_nested = (change_before == change_after) & (ends - starts < SHORTEST_LARGE_EVENT)
+    return np.where(is_nested, profile.background[middle], profile.copies[middle]).astype(np.int64)
 
+
+def baseline_copies(meter: DepthMeter, starts: Array, ends: Array) -> Array:
+    """The copies that each junction departs from: those of a CNV on both its sides, or else the background's."""
+    baseline = background_copies(meter.profile, starts, ends)
     left = meter.measure(starts - FLANK, starts, baseline)
     is_gain = left.copies > baseline
     left_copies, left_odds = left.best_change(baseline, is_gain)

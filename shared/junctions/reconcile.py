@@ -9,7 +9,7 @@ from cnvlet.shared.arrays import Array
 from cnvlet.shared.depth.likelihood import DepthMeter
 from cnvlet.shared.formats.calls import BY_BOTH, BY_DEPTH, DUP, NO_DEPTH, NO_SUPPORT, PASS, PILEUP, POSSIBLE_PAR, Call
 from cnvlet.shared.junctions.breakends import Breakends
-from cnvlet.shared.junctions.judge import baseline_copies, is_contradicted
+from cnvlet.shared.junctions.judge import background_copies, is_contradicted
 from cnvlet.shared.junctions.overlaps import CallIndex, likeness
 from cnvlet.shared.segment.background import SHORTEST_LARGE_EVENT
 from cnvlet.shared.segment.depth_calls import judge_by_depth
@@ -138,7 +138,7 @@ class Reconciler:
         starts, ends = _places(calls)
         return [
             call if call.expected_cn is not None else replace(call, expected_cn=baseline)
-            for call, baseline in zip(calls, baseline_copies(self._meter, starts, ends).tolist(), strict=True)
+            for call, baseline in zip(calls, background_copies(self._meter.profile, starts, ends).tolist(), strict=True)
         ]
 
     def _with_proposals(self, calls: list[Call]) -> list[Call]:

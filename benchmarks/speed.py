@@ -1,0 +1,65 @@
+"""Time cnvlet beside its peers on two threads, and print the ratios as Markdown.
+
+    python benchmarks/speed.py GENOME_DIR
+
+GENOME_DIR holds ref.fa and an indexed sample.bam, and may hold an indexed sample.cram.
+"""
+
+import argparse
+import shutil
+import statistics
+import tempfile
+from pathlib import Path
+from shlex import quote
+
+from measure import measure, print_heading, print_row
+
+
+def commands(genome: Path) -> dict[str, tuple[str, str | None]]:
+    """Each command, and the peer that it is compared with."""
+    ref, bam, cram = (quote(str(genome / name)) for name in ("ref.fa", "sample.bam", "sample.cram"))
+    pipe = (
+        f"bam-counts -t 2 {bam} --evidence ev.tsv | gc-normalize -t 2 -r {ref} > depth.tsv; hmm-call -t 2 depth.tsv"
+        f" | pem-refine -t 2 --evidence ev.tsv --depth depth.tsv | export-calls -r {ref} > calls.vcf"
+    )
+    found = {
+        "samtools view -c": (f"samtools view -@2 -c {bam}", None),
+        "mosdepth": (f"mosdepth -t 2 -n -x -b 100 m {bam}", None),
+        "bam-counts": (f"bam-counts -t 2 {bam} -o counts.tsv", "mosdepth"),
+        "bam-counts --evidence": (f"bam-counts -t 2 {bam} -o counts.tsv --evidence ev.tsv", "mosdepth"),
+        "cnvlet germline": (f"cnvlet germline -t 2 -r {ref} -o out {bam}", "samtools view -c"),
+        "the pipe, to VCF": (pipe, "cnvlet germline"),
+    }
+    if shutil.which("dysgu"):
+        found["dysgu"] = (f"dysgu run -p 2 --overwrite {ref} dysgu {bam} > dysgu.vcf", "cnvlet germline")
+    if (genome / "sample.cram").exists():
+        count = f"bam-counts -t 2 -r {ref} {cram} -o counts.tsv"
+        found |= {
+            "CRAM: samtools view -c": (f"samtools view -@2 -c -T {ref} {cram}", None),
+            "CRAM: mosdepth": (f"mosdepth -t 2 -n -x -b 100 -f {ref} m {cram}", None),
+            "CRAM: bam-counts": (count, "CRAM: mosdepth"),
+            "CRAM: bam-counts --evidence": (f"{count} --evidence ev.tsv", "CRAM: mosdepth"),
+            "CRAM: cnvlet germline": (f"cnvlet germline -t 2 -r {ref} -o out {cram}", "CRAM: samtools view -c"),
+        }
+    return found
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("genome", type=Path)
+    parser.add_argument("--rounds", type=int, default=3)
+    options = parser.parse_args()
+    jobs = commands(options.genome.resolve())
+    with tempfile.TemporaryDirectory() as scratch:
+        measure(jobs["cnvlet germline"][0], Path(scratch))  # Compiles the loops and fills the page cache.
+        rounds = [{name: measure(job, Path(scratch)) for name, (job, _) in jobs.items()} for _ in range(options.rounds)]
+    seconds = {name: statistics.median(run[name].seconds for run in rounds) for name in jobs}
+    print_heading("Command", "Wall s", "CPU s", "Peak MB", "Ratio", "To")
+    for name, (_, peer) in jobs.items():
+        cpu, peak = statistics.median(run[name].cpu_seconds for run in rounds), max(run[name].peak_mb for run in rounds)
+        ratio = f"{seconds[name] / seconds[peer]:.2f}" if peer else ""
+        print_row(name, f"{seconds[name]:.1f}", f"{cpu:.1f}", f"{peak:.0f}", ratio, peer or "")
+
+
+if __name__ == "__main__":
+    main()
