@@ -44,3 +44,8 @@ def divide(top: Array, bottom: Array, otherwise: float = 0.0) -> Array:
     quotient = np.full(np.broadcast_shapes(top.shape, bottom.shape), otherwise, np.result_type(top, bottom, np.float32))
     np.divide(top, bottom, out=quotient, where=bottom != 0)
     return quotient
+
+
+def as_blobs(records: Array) -> Array:
+    """Structured rows as opaque bytes, which numpy copies many times faster than field by field."""
+    return records.view(np.dtype((np.void, records.itemsize)))

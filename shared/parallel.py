@@ -5,8 +5,6 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from joblib import Parallel, delayed
-
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -15,6 +13,8 @@ MAX_CONTIGS_AT_ONCE = 4
 
 
 def map_contigs(function: Callable[[Item], Result], contigs: Iterable[Item], threads: int) -> Iterator[Result]:
+    from joblib import Parallel, delayed
+
     jobs = Parallel(n_jobs=min(threads, MAX_CONTIGS_AT_ONCE), backend="threading", return_as="generator")
     yield from jobs(delayed(function)(contig) for contig in contigs)
 

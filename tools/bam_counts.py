@@ -47,7 +47,7 @@ def count(options: argparse.Namespace) -> None:
         ):
             if path:
                 with outputs.open(path) as stream:
-                    write_table(table, stream)
+                    write_table(table, stream, options.threads)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -38,7 +38,7 @@ def normalize_counts(options: argparse.Namespace) -> None:
     source = display_name(options.counts)
     depth = normalize(counts, source, reference, ploidy_options(options), options.as_published, options.threads)
     with Outputs() as outputs, outputs.open(options.output) as stream:
-        write_table(depth, stream)
+        write_table(depth, stream, options.threads)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

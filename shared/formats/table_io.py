@@ -14,29 +14,36 @@ from cnvlet.shared.formats.header import MADE_BY, Header, parse_header, require_
 from cnvlet.shared.formats.inputs import display_name, line_error, open_bytes
 from cnvlet.shared.formats.schemas import LABELS, REQUIRED, column_type
 from cnvlet.shared.formats.table import Table, TableBuilder
+from cnvlet.shared.parallel import map_stream
 
-ROWS_PER_WRITE = 250_000
+ROWS_PER_WRITE = 50_000
+MOST_WRITING_THREADS = 4
 BYTES_PER_READ = 8 << 20
 LONGEST_LINE = 64 << 20
 
 
-def write_table(table: Table, stream: BinaryIO) -> None:
+def write_table(table: Table, stream: BinaryIO, threads: int = 1) -> None:
     # The row count lets a reader tell a table cut short from a smaller one.
     stream.write(table.header.derive(table.header.kind, rows=len(table)).text(["chrom", *table.columns]).encode())
     contigs = pl.Series("chrom", list(table.rows), pl.String)
     stops = np.array([rows.stop for rows in table.rows.values()])
-    for rows in table.batches(ROWS_PER_WRITE):
+
+    def text_of(rows: slice) -> memoryview:
         chrom = contigs.gather(np.searchsorted(stops, np.arange(rows.start, rows.stop), side="right"))
-        write_rows(
-            pl.DataFrame([chrom, *(_to_text(name, column[rows]) for name, column in table.columns.items())]), stream
-        )
+        return _as_tsv(pl.DataFrame([chrom, *(_to_text(name, column[rows]) for name, column in table.columns.items())]))
+
+    stream.writelines(map_stream(text_of, table.batches(ROWS_PER_WRITE), min(threads, MOST_WRITING_THREADS)))
 
 
 def write_rows(frame: pl.DataFrame, stream: BinaryIO) -> None:
-    # Through a buffer, so that a closed pipe or a full disk raises Python's own error.
+    stream.write(_as_tsv(frame))
+
+
+def _as_tsv(frame: pl.DataFrame) -> memoryview:
+    # Not straight to the file, so that a closed pipe or a full disk raises Python's own error.
     text = io.BytesIO()
     frame.write_csv(text, include_header=False, separator="\t", quote_style="never", null_value=".")
-    stream.write(text.getbuffer())
+    return text.getbuffer()
 
 
 def read_table(path: str, kind: str) -> Table:
@@ -137,7 +144,11 @@ def _to_text(name: str, values: Array) -> pl.Series:
     if values.dtype.kind == "T":
         return pl.Series(name, values.tolist(), pl.String)
     if values.dtype.kind == "S":
-        return pl.Series(name, values).cast(pl.String).replace("", ".")
+        return (
+            pl.Series(name, values)
+            .cast(pl.String)
+            .scatter(np.flatnonzero(values.view(np.uint8)[:: values.itemsize] == 0), ".")
+        )
     return pl.Series(name, LABELS[name]).gather(values) if name in LABELS else pl.Series(name, values)
 
 

@@ -11,12 +11,12 @@ from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.jit import kernel
 from cnvlet.shared.reads.htslib import HtsFile
-from cnvlet.shared.reads.native import LIBDEFLATE, c_function, i32_at, u16_at, u32_at
+from cnvlet.shared.reads.native import LIBDEFLATE, c_function, i32_at, prefetch, u16_at, u32_at
 from cnvlet.shared.reads.record import LARGEST_RECORD, NAME, Batch
 
 # Large enough to hide Python's overhead, small enough that the inflated bytes stay in the processor's cache.
-COMPRESSED_CHUNK = 1 << 20
-MOST_BLOCKS_PER_CHUNK = 256
+COMPRESSED_CHUNK = 1 << 19
+MOST_BLOCKS_PER_CHUNK = 128
 LARGEST_BLOCK = 1 << 16
 ROOM_FOR_CARRY = 1 << 16
 BLOCK_HEADER, BLOCK_FOOTER = 18, 8
@@ -140,6 +140,8 @@ def find_records(address: int, size: int) -> tuple[Array, int]:
         if used + length > size:
             break
         addresses[count] = address + used
+        prefetch(address + used + 8 * length)  # Records are much of a size.
+        prefetch(address + used + 8 * length + 64)
         count += 1
         used += length
     return addresses[:count], used

@@ -8,7 +8,7 @@ from cnvlet.shared.arrays import Array, Record
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.jit import helper, kernel
 from cnvlet.shared.reads import record as bam
-from cnvlet.shared.reads.native import i32_at, u8_at, u16_at, u32_at
+from cnvlet.shared.reads.native import i32_at, prefetch, u8_at, u16_at, u32_at
 from cnvlet.shared.reads.record import Batch, cigar_of, find_tag, is_split_part, record_end, tags_address, text_hash
 from cnvlet.shared.reads.sample import Sample
 
@@ -109,7 +109,9 @@ def _decode(
 ) -> tuple[int, int]:
     count = window = 0
     for number in range(len(addresses)):
-        record = addresses[number]
+        record, coming = addresses[number], addresses[min(number + 12, len(addresses) - 1)]
+        prefetch(coming)
+        prefetch(coming + 64)
         contig, start, flag = i32_at(record + bam.CONTIG), i32_at(record + bam.START), u16_at(record + bam.FLAG)
         if tags_address(record) > record_end(record) or not -1 <= contig < len(lengths) or start < -1:
             return count, DAMAGED

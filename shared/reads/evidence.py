@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cnvlet.shared.arrays import Array, Record
+from cnvlet.shared.arrays import Array, Record, as_blobs
 from cnvlet.shared.formats.schemas import EVIDENCE, FLANK_BASES, Kind, Sides
 from cnvlet.shared.jit import helper, kernel
 from cnvlet.shared.reads import record as bam
@@ -50,18 +50,20 @@ class EvidenceFinder:
         self._min_mapq = max(min_mapq, 1)
 
     def find(self, reads: Array) -> Array:
-        """Findings for reads whose records are still in memory."""
-        capacity = len(reads) // 8
+        """Findings for reads whose records are still in memory, as blobs."""
+        capacity = len(reads) // 16
         while True:
             findings = np.zeros(capacity + MOST_ROWS_PER_READ, FINDING)
             count = _find(reads, self._contig_hashes, self._limits, self._min_mapq, findings)
             if count >= 0:
-                return findings[:count].copy()
+                return as_blobs(findings)[:count].copy()
             capacity = 4 * len(findings)
 
-    def assemble(self, findings: Array, contig_length: int) -> Array:
+    def assemble(self, blobs: Array, contig_length: int) -> Array:
         """One contig's rows of the evidence table, with the two reads of each pair joined."""
-        findings = findings[_join_mates(findings) & (_best_mapq(findings) >= self._min_mapq)]
+        remains = _join_mates(findings := blobs.view(FINDING))
+        remains &= np.maximum(findings["own_mapq"], findings["other_mapq"]) >= self._min_mapq
+        findings = blobs[remains].view(FINDING)
         own, other = findings["own"].clip(0, contig_length), findings["other"].clip(0, contig_length)
         own_first = (own < other) | ((own == other) & ~findings["own_is_minus"])
 
@@ -79,12 +81,7 @@ class EvidenceFinder:
         for name in ("kind", "anchored", "gap"):
             rows[name] = findings[name]
         rows["gap_bases"], rows["anchor_bases"] = np.ascontiguousarray(findings["bases"]).view(f"S{FLANK_BASES}").T
-        return rows[np.argsort(rows["start"], kind="stable")]
-
-
-def _best_mapq(findings: Array) -> Array:
-    best: Array = np.maximum(findings["own_mapq"], findings["other_mapq"])
-    return best
+        return as_blobs(rows)[np.argsort(rows["start"], kind="stable")].view(EVIDENCE)
 
 
 def _join_mates(findings: Array) -> Array:
@@ -94,7 +91,7 @@ def _join_mates(findings: Array) -> Array:
     names = findings["name_hash"][paired]
     is_first = np.flatnonzero(names[:-1] == names[1:])
     first, second = paired[is_first], paired[is_first + 1]
-    alone = np.setdiff1d(paired, np.concatenate([first, second]))
+    alone = np.delete(paired, np.concatenate([is_first, is_first + 1]))
     findings["other"][first], findings["other_mapq"][first] = findings["own"][second], findings["own_mapq"][second]
     findings["anchored"][first] += findings["anchored"][second]
     findings["anchored"][alone] *= 2

@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import Any, cast
 
 import llvmlite.binding
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -43,6 +44,19 @@ def _copy(_context: Any, target: Any, source: Any, size: Any) -> Any:
     return types.void(types.int64, types.int64, types.int64), generate
 
 
+def _prefetch(_context: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        for_reading, keep_close, is_data = (cgutils.int32_t(value) for value in (0, 3, 1))
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [builder.inttoptr(arguments[0], cgutils.voidptr_t), for_reading, keep_close, is_data])
+        return context.get_dummy_value()
+
+    return types.void(types.int64), generate
+
+
+# Asks the processor to fetch memory that will soon be read. Any address is safe.
+prefetch = cast(Callable[[int], None], intrinsic(_prefetch))
 u8_at = _loader(types.uint8)
 u16_at = _loader(types.uint16)
 u32_at = _loader(types.uint32)

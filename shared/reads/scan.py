@@ -20,7 +20,7 @@ from cnvlet.shared.parallel import map_stream
 from cnvlet.shared.reads import starts
 from cnvlet.shared.reads.bins import BinCounter
 from cnvlet.shared.reads.decode import TALLIES, Decoded, Decoder
-from cnvlet.shared.reads.evidence import EvidenceFinder
+from cnvlet.shared.reads.evidence import FINDING, EvidenceFinder
 from cnvlet.shared.reads.htslib import Fields, HtsFile
 from cnvlet.shared.reads.inserts import InsertCounter, InsertSizes
 from cnvlet.shared.reads.options import ScanOptions
@@ -148,7 +148,7 @@ class _Collector:
                 self._bins.begin(contig, np.array(self._regions[contig] if self._regions else [(0, length)], np.int64))
             self._bins.add(reads)
             self._inserts.add(reads)
-            self._findings.append(findings[slice(*np.searchsorted(findings["contig"], numbers[first] + np.arange(2)))])
+            self._findings.append(findings[findings.view(FINDING)["contig"] == numbers[first]])
             if self._options.starts:
                 self._sampled.append(starts.sampled_starts(reads, length, self._options.min_mapq))
 

@@ -74,7 +74,7 @@ def genome_plot(overview: Overview, calls: Sequence[Call]) -> Markup:
     offsets = np.cumsum([0, *(contig.bins for contig in overview.contigs)])
     total, window = max(int(offsets[-1]), 1), overview.window_bins
     top = max(HIGHEST_SHOWN, max((int(contig.expected_copies.max()) + 2 for contig in overview.contigs), default=0))
-    plot = Plot(WIDTH, 300, (0, total), (-0.15, top))
+    plot = Plot(WIDTH, 330, (0, total), (-0.15, top))
     wide = [(offset, c) for offset, c in zip(offsets, overview.contigs, strict=False) if c.bins > total / 200]
     for offset, contig in wide[1::2]:
         plot.band(offset, offset + contig.bins, "stripe")
