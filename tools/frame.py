@@ -72,6 +72,18 @@ def whole_number(lowest: int, highest: int = 2**31 - 1) -> Callable[[str], int]:
     return parse
 
 
+def number_between(lowest: float, highest: float) -> Callable[[str], float]:
+    def parse(text: str) -> float:
+        try:
+            if lowest <= (number := float(text)) <= highest:
+                return number
+        except ValueError:
+            pass
+        raise argparse.ArgumentTypeError(f"'{text}' is not a number between {lowest:g} and {highest:g}")
+
+    return parse
+
+
 def allowed_cores() -> int:
     """The cores left to us by the scheduler's affinity mask and a container's CPU quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -136,6 +148,14 @@ def check_paths(inputs: Sequence[str], outputs: Sequence[str]) -> None:
             raise InputError(f"{path}: this output would overwrite an input. Choose another name.")
         if not os.path.exists(path) and not os.access(os.path.dirname(place), os.W_OK):
             raise InputError(f"{path}: its folder is missing or may not be written to. Choose another.")
+
+
+def require_distinct(paths: Sequence[str]) -> None:
+    """For inputs that are meant to be different samples or lanes."""
+    places = [os.path.realpath(path) for path in paths]
+    for number, place in enumerate(places):
+        if place in places[:number]:
+            raise InputError(f"{paths[number]}: this file is given twice. Give each once.")
 
 
 @contextmanager

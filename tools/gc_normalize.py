@@ -3,8 +3,10 @@
 import argparse
 from collections.abc import Sequence
 
+from cnvlet.shared.depth.options import EM, GAM
+from cnvlet.shared.errors import InputError
 from cnvlet.tools import frame
-from cnvlet.tools.options import add_as_published, add_ploidy_options, add_reference, ploidy_options
+from cnvlet.tools.options import add_as_published, add_normalize_options, add_reference, normalize_options
 
 
 def build_parser() -> frame.Parser:
@@ -14,29 +16,39 @@ def build_parser() -> frame.Parser:
         "sample's sex.",
         "bam-counts sample.bam | gc-normalize -r ref.fa > sample.depth.tsv",
     )
-    parser.add_piped_input("counts", "the counts table from bam-counts")
+    add = parser.add_argument
+    parser.add_piped_input("counts", "the counts table from bam-counts, or a count matrix")
     parser.add_output("the depth table")
-    add_reference(parser, required=True)
-    parser.add_argument(
-        "--method", choices=["em"], default="em", help="em: a Poisson mixture for each GC class, from ERDS (default)"
-    )
+    add_reference(parser, required=False, purpose="; not needed for a matrix with a gc column")
+    add("--sample", metavar="COLUMN", help="the column to take from a count matrix")
+    add("--tumor", action="store_true", help="the sample is a tumour, whose contigs may lie at any level")
+    add("--starts", type=frame.Input, metavar="FILE", help="the table from bam-counts --starts, for the gam method")
+    add_normalize_options(parser, EM)
     add_as_published(parser)
-    add_ploidy_options(parser)
     parser.add_common_options()
     return parser
 
 
 def normalize_counts(options: argparse.Namespace) -> None:
     from cnvlet.shared.depth.normalize import normalize
+    from cnvlet.shared.formats.header import require_same_sample
     from cnvlet.shared.formats.inputs import display_name
+    from cnvlet.shared.formats.matrix import read_counts
     from cnvlet.shared.formats.outputs import Outputs
     from cnvlet.shared.formats.table_io import read_table, write_table
+    from cnvlet.shared.genome.genome_map import read_map
     from cnvlet.shared.genome.reference import Reference
 
-    reference = Reference(options.reference)
-    counts = read_table(options.counts, "counts")
-    source = display_name(options.counts)
-    depth = normalize(counts, source, reference, ploidy_options(options), options.as_published, options.threads)
+    if options.starts and not (options.method == GAM and options.reference):
+        raise InputError("--starts serves --method gam, with the FASTA. Give both.")
+    reference = Reference(options.reference) if options.reference else None
+    counts, source = read_counts(options.counts, options.sample), display_name(options.counts)
+    starts = read_table(options.starts, "starts") if options.starts else None
+    if starts is not None:
+        require_same_sample({options.counts: counts.header, options.starts: starts.header})
+    genome_map = read_map(options.map, counts.header, source) if options.map else None
+    settings = normalize_options(options, options.tumor)
+    depth = normalize(counts, source, reference, settings, genome_map, starts, options.threads)
     with Outputs() as outputs, outputs.open(options.output) as stream:
         write_table(depth, stream, options.threads)
 

@@ -3,10 +3,11 @@
 import argparse
 import re
 
+from cnvlet.shared.depth.options import METHODS, NormalizeOptions
 from cnvlet.shared.genome.options import BUILD_NAMES, HIGHEST_PLOIDY, PloidyOptions
 from cnvlet.shared.reads.options import EXCLUDED_FLAGS, ScanOptions
 from cnvlet.shared.report.options import PICTURES
-from cnvlet.tools.frame import Input, Parser, whole_number
+from cnvlet.tools.frame import Input, Parser, number_between, whole_number
 
 
 def add_reference(parser: Parser, required: bool, purpose: str = "") -> None:
@@ -43,7 +44,26 @@ def scan_options(options: argparse.Namespace, evidence: bool, starts: bool = Fal
     )
 
 
-def add_ploidy_options(parser: Parser) -> None:
+def add_map(parser: Parser) -> None:
+    parser.add_argument(
+        "--map", type=Input, metavar="FILE",
+        help="the table from paralog-map, or a mappability track as BED, bedGraph or bigWig",
+    )  # fmt: skip
+
+
+def add_normalize_options(parser: Parser, method: str) -> None:
+    add_map(parser)
+    add = parser.add_argument_group("expected depth").add_argument
+    add(
+        "--method", choices=METHODS, default=method,
+        help=f"em: a Poisson mixture for each GC class (ERDS); "
+        f"gam: splines for each library (BIC-seq2). Default: {method}",
+    )  # fmt: skip
+    add("--unique-reads", action="store_true", help="count only reads of MAPQ 20 or more, against mappable positions")
+    add(
+        "--mappable-per-bin", type=whole_number(10), metavar="N",
+        help="join bins until each holds about this many mappable positions",
+    )  # fmt: skip
     add = parser.add_argument_group("expected copies").add_argument
     add("--sex", type=_sex, metavar="XX|XY|...", help="the sex chromosomes to expect (default: inferred)")
     add(
@@ -60,9 +80,12 @@ def add_ploidy_options(parser: Parser) -> None:
     )  # fmt: skip
 
 
-def ploidy_options(options: argparse.Namespace) -> PloidyOptions:
+def normalize_options(options: argparse.Namespace, is_tumor: bool = False) -> NormalizeOptions:
     stated = dict(options.ploidy)
-    return PloidyOptions(stated.pop("", 2), stated, options.sex, options.sex_chromosomes, options.par)
+    ploidy = PloidyOptions(stated.pop("", 2), stated, options.sex, options.sex_chromosomes, options.par)
+    return NormalizeOptions(
+        options.method, ploidy, options.unique_reads, options.mappable_per_bin, is_tumor, options.as_published
+    )
 
 
 def add_snvs(parser: Parser) -> None:
@@ -82,8 +105,15 @@ def add_pictures(parser: Parser) -> None:
     )  # fmt: skip
 
 
+def add_penalty(parser: Parser) -> None:
+    parser.add_argument(
+        "--penalty", type=number_between(0.01, 1000), metavar="LAMBDA",
+        help="higher gives fewer segments (default: 0.8 times the measured dispersion; 1.2 as published)",
+    )  # fmt: skip
+
+
 def add_as_published(parser: Parser) -> None:
-    parser.add_argument("--as-published", action="store_true", help="follow the ERDS paper, without our improvements")
+    parser.add_argument("--as-published", action="store_true", help="follow the paper, without our improvements")
 
 
 def _sex(text: str) -> tuple[int, int]:

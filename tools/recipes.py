@@ -4,6 +4,7 @@ import argparse
 import os
 from collections.abc import Sequence
 
+from cnvlet.shared.depth.options import EM
 from cnvlet.shared.errors import InputError
 from cnvlet.tools import frame
 from cnvlet.tools import options as shared
@@ -46,7 +47,7 @@ def build_parser() -> frame.Parser:
     germline.add_argument("--keep-tables", action="store_true", help="also write the tables between the steps")
     shared.add_as_published(germline)
     shared.add_scan_options(germline)
-    shared.add_ploidy_options(germline)
+    shared.add_normalize_options(germline, EM)
     germline.add_common_options()
     germline.set_defaults(recipe=run_germline)
     return parser
@@ -58,10 +59,10 @@ def run_germline(options: argparse.Namespace) -> None:
     _check_folder(options)
     settings = germline.GermlineOptions(
         shared.scan_options(options, evidence=True),
-        shared.ploidy_options(options),
+        shared.normalize_options(options),
+        options.map,
         options.snvs,
         options.genes,
-        options.as_published,
         options.keep_tables,
         options.pictures,
     )

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cnvlet.shared.arrays import Array, runs
+from cnvlet.shared.arrays import Array, runs, weighted_quantile
 from cnvlet.shared.depth.gc_em import CLASSES, GcCurve, fit_curve, fit_curve_as_published
 from cnvlet.shared.depth.karyotype import Karyotype, copies_of_y, depth_of_one_copy, level_of
+from cnvlet.shared.depth.options import NormalizeOptions
 from cnvlet.shared.depth.survey import BLOCK_BINS
 from cnvlet.shared.errors import InputError
-from cnvlet.shared.genome.options import PloidyOptions
 from cnvlet.shared.genome.sex import SexChromosomes
 
 WELL_MAPPED = 0.7  # Of the highest mapping quality.
+READS_PER_BLOCK = 1000
 NEARLY_WHOLE = 0.15  # Copies.
 
 
@@ -31,13 +32,20 @@ class ContigLevels:
     """Fitted to a survey's sample of bins. `stated` gives the copies of contigs that the user has set."""
 
     def __init__(
-        self, sample: Array, contigs: list[str], sex: SexChromosomes, options: PloidyOptions, stated: Mapping[str, int]
+        self,
+        sample: Array,
+        contigs: list[str],
+        sex: SexChromosomes,
+        settings: NormalizeOptions,
+        stated: Mapping[str, int],
     ) -> None:
         # Aligners differ in the highest quality that they give.
         self.top_mapq = max(int(np.quantile(sample["mapq"][sample["count"] > 0], 0.9)), 1)
-        self._sample = sample
-        bins = sample[(sample["mapq"] >= WELL_MAPPED * self.top_mapq) | (sample["count"] == 0)]
+        self._sample, self._is_tumor, options = sample, settings.is_tumor, settings.ploidy
+        self.is_well_mapped = (sample["mapq"] >= WELL_MAPPED * self.top_mapq) | (sample["count"] == 0)
+        self.bins = bins = sample[self.is_well_mapped]
         self._count, self._gc, self._usable = (np.ascontiguousarray(bins[name]) for name in ("count", "gc", "usable"))
+        self._block_bins = int(np.clip(READS_PER_BLOCK / max(np.median(self._count), 1), 1, BLOCK_BINS))
         spans = runs(2 * bins["contig"] + bins["par"])
         firsts, stops = np.array(spans).T
         self._parts = parts = _Parts(spans, stops - firsts, bins["contig"][firsts], bins["par"][firsts])
@@ -58,7 +66,11 @@ class ContigLevels:
         copies[parts.is_par] = sum(options.sex or (2,))
         choices = ~(self._is_x | self._is_y), self._is_x & parts.is_par, self._is_x, self._is_y
         self._is_anchor = anchors = next(found for choice in choices if (found := choice & (levels > 0)).any())
-        self._one_copy = depth_of_one_copy(levels[anchors], np.maximum(copies[anchors], 1), parts.sizes[anchors])
+        known = levels[anchors], np.maximum(copies[anchors], 1), parts.sizes[anchors]
+        # A tumour's levels need not be whole numbers of anything, so its typical one has to do.
+        self._one_copy = (
+            weighted_quantile(known[0] / known[1], known[2]) if self._is_tumor else depth_of_one_copy(*known)
+        )
         self._copies = levels / self._one_copy
 
     def karyotype(self, y_is_absent: bool) -> Karyotype:
@@ -74,12 +86,16 @@ class ContigLevels:
         return Karyotype(None if x is None else level_of(x), unmeasured_y if y is None else copies_of_y(y))
 
     def curve(self) -> GcCurve:
+        return self._fit(self._settled_copies())
+
+    def scale_of(self, expected: Array) -> float:
+        """What to multiply a model's expectations for `bins` by, to make them those of one copy."""
+        ratios = self._ratios_to(expected)
+        return level_of(np.concatenate([own / n for own, n in zip(ratios, self._settled_copies(), strict=True) if n]))
+
+    def _settled_copies(self) -> Array:
         is_mosaic = (np.abs(self._copies - self._copies.round()) > NEARLY_WHOLE) & (self._copies > 0.5)
-        copies = np.where(is_mosaic, np.rint(20 * self._copies) / 20, self._copies.round())
-        curve = self._fit(copies)
-        # Overdispersion biases the mixture a little; whole blocks of bins set the scale more exactly.
-        ratios = [blocks / number for blocks, number in zip(self._block_ratios(curve), copies, strict=True) if number]
-        return GcCurve(curve.rates * level_of(np.concatenate(ratios)))
+        return np.where(is_mosaic | self._is_tumor, np.rint(50 * self._copies) / 50, self._copies.round())
 
     def curve_as_published(self) -> GcCurve:
         """From the autosomes' bins that have any mapping quality."""
@@ -94,8 +110,10 @@ class ContigLevels:
         return fit_curve(self._gc[kept], self._count[kept], exposure[kept])
 
     def _block_ratios(self, curve: GcCurve) -> list[Array]:
-        expected = curve.at(self._gc) * self._usable
-        blocks = [np.arange(first, stop, BLOCK_BINS) for first, stop in self._parts.bins]
+        return self._ratios_to(curve.at(self._gc) * self._usable)
+
+    def _ratios_to(self, expected: Array) -> list[Array]:
+        blocks = [np.arange(first, stop, self._block_bins) for first, stop in self._parts.bins]
         firsts = np.concatenate(blocks)
         ratios = np.add.reduceat(self._count, firsts, dtype=np.int64) / np.add.reduceat(expected, firsts)
         return np.split(ratios, np.cumsum([len(block) for block in blocks])[:-1])

@@ -1,20 +1,23 @@
 """From counts to depth: the copies and the reads to expect in each bin."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
-
-import numpy as np
 
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.depth.karyotype import Karyotype
 from cnvlet.shared.depth.levels import ContigLevels
-from cnvlet.shared.depth.survey import survey_bins
+from cnvlet.shared.depth.options import EM, GAM, NormalizeOptions
+from cnvlet.shared.depth.rebin import unique_reads_only, with_equal_mappable_bins
+from cnvlet.shared.depth.sequence import BinSequence
+from cnvlet.shared.depth.survey import Survey, survey_bins
 from cnvlet.shared.errors import some_of
-from cnvlet.shared.formats.schemas import NORMALISED
-from cnvlet.shared.formats.table import Table, TableBuilder
+from cnvlet.shared.formats.schemas import column_type
+from cnvlet.shared.formats.table import Table, TableBuilder, lane_columns
 from cnvlet.shared.genome.contigs import match_names, side_contigs
 from cnvlet.shared.genome.copies import ExpectedCopies
+from cnvlet.shared.genome.genome_map import GenomeMap
 from cnvlet.shared.genome.options import PloidyOptions
 from cnvlet.shared.genome.reference import Reference
 from cnvlet.shared.genome.sex import SexChromosomes, find_sex_chromosomes
@@ -22,59 +25,85 @@ from cnvlet.shared.parallel import map_contigs
 
 log = logging.getLogger(__name__)
 
-BASES_THAT_TELL_THE_BUILD = 200_000
-
 
 def normalize(
     counts: Table,
     source: str,
-    reference: Reference,
-    options: PloidyOptions,
-    as_published: bool = False,
+    reference: Reference | None,
+    options: NormalizeOptions,
+    genome_map: GenomeMap | None = None,
+    starts: Table | None = None,
     threads: int = 1,
 ) -> Table:
-    header = counts.header
-    names = reference.match(header.contigs, source)
-    reference.check_probes(header.facts.get("probes", []), names, source)
-    given = _given_ploidies(options, header.contigs, source)
-    skipped = _skipped_contigs(counts, names, given, reference)
-    sex = find_sex_chromosomes(
-        header.contigs,
-        lambda x: reference.bases(names[x], 0, BASES_THAT_TELL_THE_BUILD) if x in names else np.empty(0, np.uint8),
-        options.sex_chromosomes,
-        options.par,
-    )
-    if options.ploidy != 2 and not options.sex:
+    """`starts` lets the gam method model single positions; without it, that method models bins alone."""
+    counts = unique_reads_only(counts) if options.unique_reads and counts.header.libraries else counts
+    header, ploidy = counts.header, options.ploidy
+    sequence = BinSequence(counts, source, reference, genome_map, options.method)
+    given = _given_ploidies(ploidy, header.contigs, source)
+    skipped = _skipped_contigs(counts, sequence.names, given)
+    sex = find_sex_chromosomes(header.contigs, sequence.first_bases, ploidy.sex_chromosomes, ploidy.par)
+    if ploidy.ploidy != 2 and not ploidy.sex:
         sex = replace(sex, x=None, y=None)
-    survey = survey_bins(counts, reference, names, skipped, sex, threads)
+    survey = survey_bins(counts, sequence, skipped, sex, threads)
 
     levels = ContigLevels(survey.sample, list(counts.rows), sex, options, given)
     karyotype = levels.karyotype(_y_is_absent(counts, sex, survey.unsequenced))
-    x_copies, y_copies = options.sex or karyotype.nearest_normal()
+    x_copies, y_copies = ploidy.sex or karyotype.nearest_normal()
     stated = {name: copies for name, copies in ((sex.x, x_copies), (sex.y, y_copies)) if name} | given
-    expected = ExpectedCopies(options.ploidy, stated | dict.fromkeys(skipped, 0), x_copies + y_copies, sex)
-    curve = levels.curve_as_published() if as_published else levels.curve()
+    expected = ExpectedCopies(ploidy.ploidy, stated | dict.fromkeys(skipped, 0), x_copies + y_copies, sex)
+    rates = _fit_rates(counts, survey, levels, sequence, options, starts, threads)
+    lanes = lane_columns(counts, "expected") if options.method == GAM else []
 
     def complete(contig: str) -> dict[str, Array]:
         start, end = counts.read(contig, "start", "end")
-        gc, usable = survey.bins.read(contig, "gc", "usable")
+        described = dict(zip(sequence.columns, survey.bins.read(contig, *sequence.columns), strict=True))
         copies = expected.at(contig, start + (end - start) // 2)
-        return {"copies": copies, "expected": (curve.at(gc) * usable * copies).round(2)}
+        reads = rates(contig, described) * (described["usable"] * copies)
+        columns = {"copies": copies, "expected": reads.sum(axis=0).round(2)}
+        return columns | dict(zip(lanes, reads.round(2), strict=False))
 
-    builder = TableBuilder({name: NORMALISED[name] for name in ("copies", "expected")})
+    builder = TableBuilder({name: column_type("depth", name) for name in ("copies", "expected", *lanes)})
     for contig, columns in zip(counts.rows, map_contigs(complete, counts.rows, threads), strict=True):
         builder.append(contig, columns)
     facts = {
-        "gc_method": "em, as published" if as_published else "em",
+        "gc_method": options.method + ", as published" * (options.as_published and options.method == EM),
         "top_mapq": levels.top_mapq,
-        "expected_copies": {"ploidy": options.ploidy, "contigs": stated, "par": sex.par, "par_source": sex.par_source},
+        "expected_copies": {"ploidy": ploidy.ploidy, "contigs": stated, "par": sex.par, "par_source": sex.par_source},
         "sex": _describe_sex(karyotype, sex, options, sex.x in counts.rows),
         "contigs_skipped": [contig for contig in counts.rows if contig in skipped],
         "contigs_partly_read": survey.unsequenced,
         "shadowed_by_alts": survey.shadowed,
     }
-    columns_added = {"gc": survey.bins.columns["gc"]} | builder.finish(header).columns
-    return Table(header.derive("depth", **facts), counts.rows, counts.columns | columns_added)
+    shown = ["gc", *["mappability"] * (genome_map is not None or sequence.scales_with_mappability)]
+    added = {name: survey.bins.columns[name] for name in shown} | builder.finish(header).columns
+    depth = Table(header.derive("depth", **facts), counts.rows, counts.columns | added)
+    return with_equal_mappable_bins(depth, survey.bins, options.mappable_per_bin) if options.mappable_per_bin else depth
+
+
+def _fit_rates(
+    counts: Table,
+    survey: Survey,
+    levels: ContigLevels,
+    sequence: BinSequence,
+    options: NormalizeOptions,
+    starts: Table | None,
+    threads: int,
+) -> Callable[[str, dict[str, Array]], Array]:
+    """A function that gives, for a contig's described bins, the reads to expect per base of one copy: [lane, bin]."""
+    bins = levels.bins
+    if options.method == GAM:
+        from cnvlet.shared.depth.gam import fit_gam
+
+        # With mappability as a covariate, the hard bins have to be seen too.
+        sample = survey.sample if sequence.scales_with_mappability else bins
+        gam, fitted = fit_gam(counts, survey, sample, sequence, starts, threads)
+        scale = levels.scale_of(fitted[levels.is_well_mapped] if sequence.scales_with_mappability else fitted)
+        return lambda contig, described: scale * gam.rates(contig, described)
+
+    curve = levels.curve_as_published() if options.as_published else levels.curve()
+    # Overdispersion biases the mixture a little; whole blocks of bins set the scale more exactly.
+    scale = 1 if options.as_published else levels.scale_of(curve.at(bins["gc"]) * bins["usable"])
+    return lambda _, described: scale * curve.at(described["gc"])[None]
 
 
 def _given_ploidies(options: PloidyOptions, contigs: dict[str, int], source: str) -> dict[str, int]:
@@ -83,11 +112,11 @@ def _given_ploidies(options: PloidyOptions, contigs: dict[str, int], source: str
     }
 
 
-def _skipped_contigs(counts: Table, names: dict[str, str], given: dict[str, int], reference: Reference) -> set[str]:
+def _skipped_contigs(counts: Table, names: dict[str, str], given: dict[str, int]) -> set[str]:
     side = side_contigs(counts.header.contigs) - set(given)
     absent = [contig for contig in counts.rows if contig not in names and contig not in side]
     if absent:
-        log.warning("%s lacks %s, so these contigs are not assessed", reference.path, some_of(absent))
+        log.warning("the reference lacks %s, so these contigs are not assessed", some_of(absent))
     if shown := [contig for contig in counts.rows if contig in side]:
         log.info("skipped alternate, decoy, organelle and unplaced contigs: %s", some_of(shown))
     empty = [
@@ -107,7 +136,10 @@ def _y_is_absent(counts: Table, sex: SexChromosomes, partly_read: list[str]) -> 
     return not any(contigs[contig] >= contigs[sex.y] / 2 for contig in empty if contig != sex.y and contig not in side)
 
 
-def _describe_sex(karyotype: Karyotype, sex: SexChromosomes, options: PloidyOptions, has_x: bool) -> dict[str, Any]:
+def _describe_sex(karyotype: Karyotype, sex: SexChromosomes, settings: NormalizeOptions, has_x: bool) -> dict[str, Any]:
+    options = settings.ploidy
+    if settings.is_tumor:  # Its own gains and losses are no karyotype.
+        karyotype = Karyotype(*options.sex or karyotype.nearest_normal()) if has_x else Karyotype(None, None)
     label = karyotype.label(sex.letters)
     if karyotype.x is not None or karyotype.y is not None:
         is_usual = label in (sex.letters, sex.letters[0] * 2) or "?" in label

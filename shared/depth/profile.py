@@ -41,7 +41,8 @@ class Profile:
         return np.searchsorted(self.end, positions.clip(0, None).astype(self.end.dtype), "right").clip(0, len(self) - 1)
 
 
-def load_profile(depth: Table, contig: str, top_mapq: float, as_published: bool = False) -> Profile:
+def load_profile(depth: Table, contig: str, as_published: bool = False, keep_pileups: bool = False) -> Profile:
+    facts = depth.header.facts
     (expected,) = depth.read(contig, "expected")
     kept = expected > 0
 
@@ -53,19 +54,21 @@ def load_profile(depth: Table, contig: str, top_mapq: float, as_published: bool 
         column("count").astype("f4"),
         expected[kept],
     )
-    weight = np.minimum(column("mapq") / np.float32(top_mapq), 1)
+    weight = np.minimum(column("mapq") / np.float32(facts["top_mapq"]), 1)
     per_copy = expected / np.maximum(copies, 1)
     emptiness = count == 0 if as_published else np.maximum(1 - count / (EMPTY_BELOW * expected), 0)
-    if depth.header.facts.get("min_mapq"):  # Then a bin may be empty for being hard to map.
+    if facts.get("unique_reads"):  # Then a hard bin expects few reads, and those that it has belong there.
+        weight[:] = 1
+    elif facts.get("min_mapq") or facts.get("from_matrix"):  # Then a bin may be empty for being hard to map.
         emptiness = emptiness * (column("low_share") == 0)
     weight += (1 - weight) * emptiness
 
     profile = Profile(contig, start, end, count, per_copy, weight, copies, copies, [])
     is_piled = count > PILEUP_ABOVE * expected + FEWEST_EXTRA_IN_PILEUP
-    if as_published or not is_piled.any():
+    if as_published or keep_pileups or not is_piled.any():
         return profile
     # Its reads' mates spill a fragment's length to either side.
-    is_piled = window_sums(is_piled, 2 * depth.header.typical_lengths()[1] // depth.header.facts["bin_size"]) > 0
+    is_piled = window_sums(is_piled, 2 * depth.header.typical_lengths()[1] // facts["bin_size"]) > 0
     pileups = [
         (int(start[first]), int(end[stop - 1]), float(count[first:stop].sum() / per_copy[first:stop].sum()))
         for first, stop in true_runs(is_piled)

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from cnvlet.shared.arrays import Array, block_sums
+from cnvlet.shared.depth.sequence import BinSequence
 from cnvlet.shared.depth.unsequenced import unsequenced_bins
 from cnvlet.shared.errors import InputError, some_of
 from cnvlet.shared.formats.bed import Regions, is_inside
 from cnvlet.shared.formats.table import Table, TableBuilder
 from cnvlet.shared.genome.alts import place_alts
 from cnvlet.shared.genome.contigs import is_alternate
-from cnvlet.shared.genome.gc import bin_sequence
-from cnvlet.shared.genome.reference import Reference
 from cnvlet.shared.genome.sex import SexChromosomes
 from cnvlet.shared.parallel import map_contigs
 
@@ -27,28 +26,23 @@ ALT_DEPTH_THAT_MATTERS = 0.15
 MOST_READS_ON_GAPS = 0.25
 FEWEST_READS_TO_JUDGE, BARE_BELOW, MOST_BARE = 8, 0.25, 0.6
 
-SAMPLED = np.dtype(
-    [("contig", "i4"), ("middle", "u4"), ("count", "u4"), ("gc", "f4"), ("usable", "f4"), ("mapq", "u1"), ("par", "?")]
-)
+SAMPLED = [("contig", "i4"), ("row", "u4"), ("count", "u4"), ("mapq", "u1"), ("par", "?")]
 
 
 @dataclass(frozen=True)
 class Survey:
-    bins: Table  # `gc`, and `usable`: the bases that can be assessed.
+    bins: Table  # What BinSequence.describe gives.
     sample: Array  # Runs of neighbouring usable bins; `contig` is a place in the counts table's list of contigs.
     unsequenced: list[str]
     shadowed: Regions
 
 
-def survey_bins(
-    counts: Table, reference: Reference, names: dict[str, str], skipped: set[str], sex: SexChromosomes, threads: int
-) -> Survey:
-    """`names` gives the reference's name for each contig that it has."""
-    header = counts.header
-    read_length, fragment_length = header.typical_lengths()
-    reads_per_base = header.facts["coverage"] / read_length
+def survey_bins(counts: Table, sequence: BinSequence, skipped: set[str], sex: SexChromosomes, threads: int) -> Survey:
+    header, reads_per_base = counts.header, counts.header.facts["reads_per_base"]
     assessed = [contig for contig in counts.rows if contig not in skipped]
-    shadowed = _shadowed_by_alts(counts, reference, names, assessed, reads_per_base, threads)
+    shadowed = _shadowed_by_alts(counts, sequence, assessed, threads)
+    described = [*sequence.columns, "positions"]
+    sampled = np.dtype([*SAMPLED, *((name, "f4") for name in sequence.columns)])
     stride = -(-len(counts) // MOST_SAMPLED_BINS)
     # A female's Y is empty by nature, so Y can only be a slice if other contigs are incomplete too.
     incomplete = [contig for contig in header.facts["contigs_without_reads"] if contig != sex.y]
@@ -59,9 +53,9 @@ def survey_bins(
         start, end, count, mapq = counts.read(contig, "start", "end", "count", "mapq")
         if contig in skipped:
             nothing = np.zeros(len(start), np.float32)
-            return {"gc": nothing, "usable": nothing}, np.empty(0, SAMPLED), False, (0, 0)
-        gc, usable = bin_sequence(reference, names[contig], start, end, read_length, fragment_length)
-        reads = int(count[gc == 0].sum()), int(count.sum())
+            return dict.fromkeys(described, nothing), np.empty(0, sampled), False, (0, 0)
+        columns = sequence.describe(contig, start, end)
+        usable, reads = columns["usable"], (int(count[columns["gc"] == 0].sum()), int(count.sum()))
         middle = start + (end - start) // 2
         if contig in shadowed:
             usable[is_inside(middle, shadowed[contig])] = 0
@@ -75,13 +69,14 @@ def survey_bins(
         blocks = np.arange(-number % max(own_stride, 1) * BLOCK_BINS, len(rows), max(own_stride, 1) * BLOCK_BINS)
         places = (blocks[:, None] + np.arange(BLOCK_BINS)).ravel()
         rows = rows[places[places < len(rows)]]
-        sample = np.empty(len(rows), SAMPLED)
-        for name, values in (("middle", middle), ("count", count), ("gc", gc), ("usable", usable), ("mapq", mapq)):
-            sample[name] = values[rows]
-        sample["contig"], sample["par"] = number, is_inside(sample["middle"], sex.par.get(contig, []))
-        return {"gc": gc, "usable": usable}, sample, is_sliced, reads
+        sample = np.empty(len(rows), sampled)
+        for name, values in (columns | {"count": count, "mapq": mapq}).items():
+            if name != "positions":
+                sample[name] = values[rows]
+        sample["contig"], sample["row"], sample["par"] = number, rows, is_inside(middle[rows], sex.par.get(contig, []))
+        return columns, sample, is_sliced, reads
 
-    builder = TableBuilder({"gc": np.dtype("f4"), "usable": np.dtype("f4")})
+    builder = TableBuilder({name: np.dtype("f4") for name in described})
     samples, sliced, reads_on_gaps, reads_in_all = [], [], 0, 0
     results = map_contigs(examine, enumerate(counts.rows), threads)
     for contig, (columns, sample, is_sliced, (on_gaps, in_all)) in zip(counts.rows, results, strict=True):
@@ -89,18 +84,18 @@ def survey_bins(
         samples.append(sample)
         sliced += [contig] * is_sliced
         reads_on_gaps, reads_in_all = reads_on_gaps + on_gaps, reads_in_all + in_all
-    if reads_on_gaps > MOST_READS_ON_GAPS * reads_in_all:
+    if sequence.reference and reads_on_gaps > MOST_READS_ON_GAPS * reads_in_all:
         log.warning(
             "%s has N where %.0f%% of the reads lie, and those places are not assessed; use an unmasked reference",
-            reference.path, 100 * reads_on_gaps / reads_in_all,
+            sequence.reference.path, 100 * reads_on_gaps / reads_in_all,
         )  # fmt: skip
     if sliced:
         log.warning("the reads cover only part of %s; the rest is not assessed", some_of(sliced))
     pooled = np.concatenate(samples)
     if not pooled["count"].any():
         raise InputError(
-            f"sample {header.sample} has no reads on sequence of {reference.path} that can be assessed. "
-            "Check that it is the right reference, and that the regions are longer than the fragments."
+            f"sample {header.sample} has no reads on sequence that can be assessed. "
+            "Check that the reference is the right one, and that the regions are longer than the fragments."
         )
     _require_even_coverage(
         pooled[~np.isin(pooled["contig"], [n for n, name in enumerate(counts.rows) if name == sex.y])],
@@ -122,9 +117,8 @@ def _require_even_coverage(sample: Array, reads_per_base: float, name: str) -> N
         )
 
 
-def _shadowed_by_alts(
-    counts: Table, reference: Reference, names: dict[str, str], assessed: list[str], reads_per_base: float, threads: int
-) -> Regions:
+def _shadowed_by_alts(counts: Table, sequence: BinSequence, assessed: list[str], threads: int) -> Regions:
+    names, reads_per_base = sequence.names, counts.header.facts["reads_per_base"]
     alts = {}
     for contig in set(counts.rows).difference(assessed):
         if is_alternate(contig) and contig in names:
@@ -132,9 +126,9 @@ def _shadowed_by_alts(
             holds_reads = count > ALT_DEPTH_THAT_MATTERS * reads_per_base * (end - start)
             if holds_reads.any():
                 alts[names[contig]] = list(zip(start[holds_reads].tolist(), end[holds_reads].tolist(), strict=True))
-    if not alts:
+    if not alts or sequence.reference is None:
         return {}
-    placed = place_alts(reference, alts, [names[contig] for contig in assessed], threads)
+    placed = place_alts(sequence.reference, alts, [names[contig] for contig in assessed], threads)
     shadowed = {contig: placed[names[contig]] for contig in assessed if names[contig] in placed}
     if shadowed:
         log.warning(

@@ -19,11 +19,13 @@ LOW_QUALITY, LOW_MAPPABILITY, PILEUP, NO_SUPPORT, NO_DEPTH = (
     "NoSupport",
     "NoDepth",
 )
-POSSIBLE_PAR = "PossiblePAR"
+POSSIBLE_PAR, SPIKE, GERMLINE = "PossiblePAR", "Spike", "Germline"
 FILTERS = {
     POSSIBLE_PAR: "Two copies at an end of a single X, in a genome whose pseudoautosomal regions are unknown",
     LOW_QUALITY: "The evidence is too weak",
     LOW_MAPPABILITY: "Depth is the only evidence, and most reads here could lie elsewhere",
+    SPIKE: "A gain that rests on a short peak in depth, as at a collapsed tandem repeat",
+    GERMLINE: "The matched normal departs from the expected depth here",
     PILEUP: "Over ten times the expected depth, as at collapsed repeats",
     NO_SUPPORT: "No junction supports it",
     NO_DEPTH: "A long junction, and no depth to tell a CNV from a rearrangement",
@@ -50,6 +52,8 @@ class Call:
     pairs: int | None = None
     splits: int | None = None
     clips: int | None = None
+    mosaic_fraction: float | None = None
+    paralog_set: int | None = None  # Then the copy numbers are summed over the regions of that set.
     extra: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -112,6 +116,8 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "pairs": _count,
     "splits": _count,
     "clips": _count,
+    "mosaic_fraction": _amount,
+    "paralog_set": _count,
 }
 COLUMNS = ("chrom", "start", "end", *_PARSERS)
 

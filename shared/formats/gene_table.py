@@ -32,11 +32,11 @@ def write_gene_table(calls: Sequence[Call], hits: Sequence[Sequence[GeneHit]], s
         for hit in own_hits:
             # Exons take two columns, as a spreadsheet would read "3-5" as a date.
             gene = (hit.gene, hit.transcript, hit.overlap, *(hit.exons or (None, None)), hit.exon_count or None)
-            lines.append("\t".join(map(_cell, (*(getattr(call, name) for name in CALL_COLUMNS), *gene))))
+            lines.append("\t".join(map(spreadsheet_cell, (*(getattr(call, name) for name in CALL_COLUMNS), *gene))))
     stream.write("".join(f"{line}\n" for line in lines).encode())
 
 
-def _cell(value: object) -> str:
+def spreadsheet_cell(value: object) -> str:
     """An apostrophe keeps a spreadsheet from running text as a formula."""
     text = " ".join(format_value(value).split())
     return f"'{text}" if text.startswith(("=", "+", "-", "@", '"')) else text

@@ -14,6 +14,9 @@ MADE_BY = {
     "starts": "bam-counts --starts",
     "evidence": "bam-counts --evidence",
     "depth": "gc-normalize",
+    "map": "paralog-map",
+    "alleles": "bam-counts --alleles",
+    "segments": "bic-segment --segments",
     "calls": "hmm-call or pem-refine",
 }
 
@@ -47,8 +50,8 @@ class Header:
         return Header(kind, self.sample, self.contigs, self.libraries, self.facts | facts)
 
     def typical_lengths(self) -> tuple[int, int]:
-        """The length of a read and of a fragment, averaged over the libraries."""
-        reads = sum(library.reads for library in self.libraries)
+        """The length of a read and of a fragment, averaged over the libraries; 1 for a count matrix."""
+        reads = max(sum(library.reads for library in self.libraries), 1)
         return (
             max(sum(library.reads * library.read_length for library in self.libraries) // reads, 1),
             max(sum(library.reads * library.fragment_length for library in self.libraries) // reads, 1),

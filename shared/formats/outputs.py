@@ -4,14 +4,16 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 import pysam
 
 from cnvlet.shared.errors import InputError
+
+Content = TypeVar("Content")
 
 TBI_LONGEST_CONTIG = 1 << 29
 
@@ -49,6 +51,12 @@ class Outputs:
             if plain != staged:
                 pysam.tabix_compress(str(plain), str(staged))
                 plain.unlink()
+
+    def write(self, path: str | None, writer: Callable[[Content, BinaryIO], None], content: Content) -> None:
+        """Do nothing if the output was not asked for."""
+        if path:
+            with self.open(path) as stream:
+                writer(content, stream)
 
     def stage(self, path: str) -> Path:
         """Where to write the file that will become `path`."""

@@ -42,6 +42,18 @@ _PLACE = [("start", "u4"), ("end", "u4")]
 COUNTS = np.dtype([*_PLACE, ("count", "u4"), ("mapq", "u1"), ("low_share", "f4")])
 INSERTS = np.dtype([("pairs", "u4"), ("insert_shift", "i2"), ("insert_sd", "u2")])
 NORMALISED = np.dtype([("gc", "f4"), ("copies", "u1"), ("expected", "f4")])
+MAP = np.dtype([*_PLACE, ("paralog_set", "u4"), ("reverse", "u1")])
+ALLELES = np.dtype([*_PLACE, ("ref_count", "u4"), ("alt_count", "u4")])
+SEGMENTS = np.dtype(
+    [*_PLACE, ("bins", "u4"), ("count", "u8"), ("expected", "f8"), ("copies", "u1")]
+    + [(name, "f4") for name in ("log2", "log2_se", "normal_log2", "p_value", "mappability")]
+)
+FITTED = np.dtype(
+    [("cn", "i4"), ("cn_estimate", "f4"), ("minor_cn", "i4"), ("loh", "i1"), ("mosaic_fraction", "f4"), ("snvs", "u4"),
+     ("minor_fraction", "f4")]
+)  # fmt: skip
+# These may be missing, which in memory is NaN or -1.
+MAY_BE_MISSING = {"normal_log2", "cn", "cn_estimate", "minor_cn", "loh", "mosaic_fraction", "minor_fraction"}
 STARTS = np.dtype([*_PLACE, ("reverse", "u1"), ("mapq", "u1"), ("library", "u2")])
 EVIDENCE = np.dtype(
     [
@@ -67,13 +79,18 @@ def types_of(*records: np.dtype[np.void]) -> dict[str, np.dtype[np.generic]]:
 REQUIRED = {
     "counts": types_of(COUNTS),
     "depth": types_of(COUNTS, NORMALISED),
+    "map": types_of(MAP),
+    "alleles": types_of(ALLELES),
+    "segments": types_of(SEGMENTS),
     "starts": types_of(STARTS),
     "evidence": types_of(EVIDENCE),
 }
+_SHARES = np.dtype([("gc", "f4"), ("mappability", "f4")])
+_OPTIONAL = {"counts": types_of(INSERTS, _SHARES), "depth": types_of(INSERTS, _SHARES), "segments": types_of(FITTED)}
 
 
 def column_type(kind: str, name: str) -> np.dtype[np.generic]:
     """`count.2` is the second library's `count`. Columns that we do not know are text, and pass through."""
-    known = REQUIRED[kind] | types_of(INSERTS)
+    known = _OPTIONAL.get(kind, {}) | REQUIRED[kind]
     stem, _, library = name.partition(".")
     return known.get(stem if library.isdigit() else name, TEXT)

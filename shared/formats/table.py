@@ -70,6 +70,12 @@ class Table:
         return (slice(first, min(first + size, total)) for first in range(0, total, size))
 
 
+def lane_columns(table: Table, stem: str = "count") -> list[str]:
+    """A column for each library. A table of one library has only the totals."""
+    lanes = len(table.header.libraries)
+    return [f"{stem}.{lane + 1}" for lane in range(lanes)] if lanes > 1 else [stem]
+
+
 class TableBuilder:
     def __init__(self, types: Mapping[str, np.dtype[np.generic]]) -> None:
         self.rows: dict[str, slice] = {}

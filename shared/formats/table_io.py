@@ -12,7 +12,7 @@ from cnvlet.shared.arrays import Array, runs
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.header import MADE_BY, Header, parse_header, require_kind
 from cnvlet.shared.formats.inputs import display_name, line_error, open_bytes
-from cnvlet.shared.formats.schemas import LABELS, REQUIRED, column_type
+from cnvlet.shared.formats.schemas import LABELS, MAY_BE_MISSING, REQUIRED, column_type
 from cnvlet.shared.formats.table import Table, TableBuilder
 from cnvlet.shared.parallel import map_stream
 
@@ -48,24 +48,28 @@ def _as_tsv(frame: pl.DataFrame) -> memoryview:
 
 def read_table(path: str, kind: str) -> Table:
     with open_bytes(path) as stream:
-        header, names, number = _read_preamble(path, stream, kind)
-        types = {name: column_type(kind, name) for name in names[1:]}
-        builder = TableBuilder(types)
-        last_start = 0
-        for text in _whole_lines(path, stream, kind):
-            frame = _parse(path, number, text, types)
-            columns = {name: _from_text(frame[name], dtype) for name, dtype in types.items()}
-            for first, stop in runs(frame["chrom"].rle_id().to_numpy()):
-                contig = frame["chrom"][first]
-                part = {name: values[first:stop] for name, values in columns.items()}
-                if contig not in builder.rows:
-                    last_start = 0
-                elif contig != next(reversed(builder.rows)):
-                    raise line_error(path, number + first, f"contig {contig} appears twice. Keep the rows in order.")
-                _check_places(path, number + first, header, contig, part, last_start)
-                builder.append(contig, part)
-                last_start = part["start"][-1]
-            number += len(frame)
+        return parse_table(path, stream, kind)
+
+
+def parse_table(path: str, stream: BinaryIO, kind: str) -> Table:
+    header, names, number = _read_preamble(path, stream, kind)
+    types = {name: column_type(kind, name) for name in names[1:]}
+    builder = TableBuilder(types)
+    last_start = 0
+    for text in _whole_lines(path, stream, kind):
+        frame = _parse(path, number, text, types)
+        columns = {name: _from_text(frame[name], dtype) for name, dtype in types.items()}
+        for first, stop in runs(frame["chrom"].rle_id().to_numpy()):
+            contig = frame["chrom"][first]
+            part = {name: values[first:stop] for name, values in columns.items()}
+            if contig not in builder.rows:
+                last_start = 0
+            elif contig != next(reversed(builder.rows)):
+                raise line_error(path, number + first, f"contig {contig} appears twice. Keep the rows in order.")
+            _check_places(path, number + first, header, contig, part, last_start)
+            builder.append(contig, part)
+            last_start = part["start"][-1]
+        number += len(frame)
     facts = dict(header.facts)
     promised = facts.pop("rows", None)
     table = builder.finish(replace(header, facts=facts))
@@ -117,7 +121,9 @@ def _parse(path: str, first_number: int, text: bytes, types: dict[str, np.dtype[
         raise
     for name in ("chrom", *(name for name, dtype in types.items() if dtype.kind != "T")):
         column = frame[name]
-        bad = ~(column.is_finite() & (column >= 0)).fill_null(False) if column.dtype.is_float() else column.is_null()
+        bad = column.is_null() & (name not in MAY_BE_MISSING)
+        if column.dtype.is_float():
+            bad |= (~column.is_finite() | ((column < 0) & ("log2" not in name))).fill_null(False)
         if bad.any():
             number = first_number + bad.arg_true()[0]
             raise line_error(path, number, f"the {name} value is missing or invalid. Make the table again.")
@@ -149,6 +155,10 @@ def _to_text(name: str, values: Array) -> pl.Series:
             .cast(pl.String)
             .scatter(np.flatnonzero(values.view(np.uint8)[:: values.itemsize] == 0), ".")
         )
+    if name in MAY_BE_MISSING:
+        return pl.Series(name, values).scatter(
+            np.flatnonzero(np.isnan(values) if values.dtype.kind == "f" else values < 0), None
+        )
     return pl.Series(name, LABELS[name]).gather(values) if name in LABELS else pl.Series(name, values)
 
 
@@ -157,4 +167,6 @@ def _from_text(column: pl.Series, dtype: np.dtype[np.generic]) -> Array:
         column = column.replace(".", "").cast(pl.Binary)
     elif dtype.kind == "T":
         column = column.fill_null("")
+    elif dtype.kind == "i":
+        column = column.fill_null(-1)
     return column.to_physical().to_numpy().astype(dtype, copy=False)

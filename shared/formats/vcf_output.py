@@ -18,6 +18,7 @@ _DECLARATIONS = """\
 ##INFO=<ID=IMPRECISE,Number=0,Type=Flag,Description="The breakpoints are not known to the base">
 ##INFO=<ID=CIPOS,Number=2,Type=Integer,Description="Confidence interval around POS">
 ##INFO=<ID=CIEND,Number=2,Type=Integer,Description="Confidence interval around END">
+##INFO=<ID=PARALOGS,Number=1,Type=Integer,Description="Set of indistinguishable regions over which CN is summed">
 ##INFO=<ID=GENES,Number=.,Type=String,Description="Genes that the event overlaps">
 ##INFO=<ID=EXONS,Number=.,Type=String,Description="Exons that it overlaps, as gene|transcript|first-last|total">
 ##FORMAT=<ID=GT,Number=1,Type=String,Description="Genotype">
@@ -27,8 +28,9 @@ _DECLARATIONS = """\
 ##FORMAT=<ID=ECN,Number=1,Type=Integer,Description="Copy number expected here without the event">
 ##FORMAT=<ID=PE,Number=1,Type=Integer,Description="Read pairs across the junction">
 ##FORMAT=<ID=SR,Number=1,Type=Integer,Description="Split reads across the junction">
-##FORMAT=<ID=CR,Number=1,Type=Integer,Description="Other reads clipped at the breakpoints">"""
-_FORMAT = "GT:CN:CNQ:CNF:ECN:PE:SR:CR"
+##FORMAT=<ID=CR,Number=1,Type=Integer,Description="Other reads clipped at the breakpoints">
+##FORMAT=<ID=MF,Number=1,Type=Float,Description="Share of cells that carry a mosaic or subclonal event">"""
+_FORMAT = "GT:CN:CNQ:CNF:ECN:PE:SR:CR:MF"
 
 
 def write_vcf(
@@ -57,6 +59,8 @@ def write_vcf(
 
 
 def genotype(call: Call) -> str:
+    if call.paralog_set:  # Which of the regions has changed is not known.
+        return "./1"
     expected = 2 if call.expected_cn is None else max(call.expected_cn, 1)
     change = None if call.cn is None else (call.cn - expected) * (1 if call.type == DUP else -1)
     if change is None or change < 1 or (call.type == DUP and change > 1):
@@ -85,6 +89,8 @@ def _info(call: Call, position: int, end: int, contig_length: int | None, hits: 
     info = [f"END={end}", f"SVTYPE={call.type}", f"SVLEN={(end - position) * (-1 if call.type == DEL else 1)}"]
     if call.claim:
         info.append(f"SVCLAIM={call.claim}")
+    if call.paralog_set:
+        info.append(f"PARALOGS={call.paralog_set}")
     if not call.is_precise:
         info.insert(0, "IMPRECISE")
     for key, at, offsets in (("CIPOS", position, call.start_ci), ("CIEND", end, call.end_ci)):
@@ -111,6 +117,7 @@ def _genotype_fields(call: Call) -> str:
         call.pairs,
         call.splits,
         call.clips,
+        call.mosaic_fraction,
     )
     return ":".join(map(format_value, values))
 

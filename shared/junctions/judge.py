@@ -40,7 +40,7 @@ class Coverage:
     @classmethod
     def of(cls, header: Header, ploidy: int) -> "Coverage":
         read_length, fragment_length = header.typical_lengths()
-        reads_per_base = header.facts["coverage"] / read_length / ploidy
+        reads_per_base = header.facts["reads_per_base"] / ploidy
         crossing = reads_per_base * max(read_length - 2 * SHORTEST_ANCHOR, 1)
         return cls(crossing, max(crossing, reads_per_base / 2 * (fragment_length - 4 * SHORTEST_ANCHOR)), read_length)
 

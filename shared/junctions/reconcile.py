@@ -75,7 +75,7 @@ class Reconciler:
         claimed: set[int] = set()
         unexplained, remainders, settled = [], [], []
         for call in given:
-            if call.filter in (PILEUP, POSSIBLE_PAR):
+            if call.filter in (PILEUP, POSSIBLE_PAR) or call.paralog_set:
                 settled.append(call)
                 continue
             explaining, inside = self._explain(call)
@@ -119,7 +119,13 @@ class Reconciler:
         if given.claim != BY_DEPTH or given.filter != PASS or not likeness(found, given):
             return found
         if given.size >= SHORTEST_LARGE_EVENT:
-            found = replace(found, cn=given.cn, cn_estimate=given.cn_estimate, expected_cn=given.expected_cn)
+            found = replace(
+                found,
+                cn=given.cn,
+                cn_estimate=given.cn_estimate,
+                expected_cn=given.expected_cn,
+                mosaic_fraction=given.mosaic_fraction,
+            )
         return replace(found, filter=PASS, qual=max(found.qual or 0, given.qual or 0))
 
     def _by_depth(self, calls: Sequence[Call]) -> list[Call]:

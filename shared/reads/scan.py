@@ -185,7 +185,7 @@ class _Collector:
             log.warning("%s has no reads marked as duplicates; if it has any, they count as depth", self._source)
         facts = {
             "reads": reads,
-            "coverage": round(self._bins.typical_reads_per_base() * read_length, 2),
+            "reads_per_base": float(f"{self._bins.typical_reads_per_base():.6g}"),
             "excluded_flags": self._options.excluded_flags,
             "min_mapq": self._options.min_mapq,
         }

@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import BinaryIO
 
 from cnvlet.shared.depth.normalize import normalize
+from cnvlet.shared.depth.options import GAM, NormalizeOptions
 from cnvlet.shared.formats.calls import DEL, PASS, CallSet, write_calls
 from cnvlet.shared.formats.gene_table import write_gene_table
+from cnvlet.shared.formats.header import Header
 from cnvlet.shared.formats.outputs import TBI_LONGEST_CONTIG, Outputs, output_folder
 from cnvlet.shared.formats.table_io import write_table
-from cnvlet.shared.genome.options import PloidyOptions
+from cnvlet.shared.genome.genome_map import read_map
 from cnvlet.shared.genome.reference import Reference
 from cnvlet.shared.junctions.refine import refine_calls
 from cnvlet.shared.reads.options import ScanOptions
@@ -31,10 +33,10 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class GermlineOptions:
     scan: ScanOptions = field(default_factory=ScanOptions)
-    ploidy: PloidyOptions = field(default_factory=PloidyOptions)
+    normalize: NormalizeOptions = field(default_factory=NormalizeOptions)
+    map: str | None = None
     snvs: str | None = None
     genes: str | None = None
-    as_published: bool = False
     keep_tables: bool = False
     pictures: int = PICTURES
 
@@ -47,13 +49,15 @@ def run_germline(
     threads: int = 1,
     progress: Progress | None = None,
 ) -> CallSet:
-    reference = Reference(reference_path)
+    reference, as_published = Reference(reference_path), options.normalize.as_published
+    scanning = replace(options.scan, evidence=True, starts=options.normalize.method == GAM)
     with output_folder(folder) as out, Outputs() as outputs:
         outputs.stage(str(out / files.CALLS))  # A folder that cannot be written to fails now, not after the scan.
-        with closing(open_reads(reads_path, reference, replace(options.scan, evidence=True))) as reads:
+        with closing(open_reads(reads_path, reference, scanning)) as reads:
             # Every other input is read before the long pass.
             source, contigs = reads.source, reads.sample.contigs
             snvs = load_snvs(options.snvs, reads.sample.name, contigs, source) if options.snvs else {}
+            genome_map = read_map(options.map, Header("", contigs=contigs), source) if options.map else None
             annotation = None
             if options.genes:
                 from cnvlet.shared.genome.genes import Annotation
@@ -61,10 +65,11 @@ def run_germline(
                 annotation = Annotation.read(options.genes, contigs, source)
             scan = reads.scan(threads, progress)
 
-        table = normalize(scan.counts, source, reference, options.ploidy, options.as_published, threads)
-        depth = SampleDepth(table, options.as_published)
+        starts = scan.starts if scanning.starts else None
+        table = normalize(scan.counts, source, reference, options.normalize, genome_map, starts, threads)
+        depth = SampleDepth(table, as_published)
         by_depth = call_erds(depth, snvs, threads)
-        calls = refine_calls(by_depth, source, scan.evidence, depth, True, options.as_published, threads)
+        calls = refine_calls(by_depth, source, scan.evidence, depth, True, as_published, threads)
         export = Export.of(calls, source, reference)
         hits = annotation.hits(export.calls) if annotation else None
         report = build_report(export.calls, depth, scan.evidence, hits, options.pictures, threads)

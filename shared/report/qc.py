@@ -8,6 +8,7 @@ from typing import BinaryIO
 
 from cnvlet.shared.errors import some_of
 from cnvlet.shared.formats.calls import DEL, DUP, PASS, Call
+from cnvlet.shared.formats.header import Header
 from cnvlet.shared.report.overview import Overview
 from cnvlet.shared.segment.sample_depth import SampleDepth
 
@@ -48,33 +49,32 @@ class Qc:
         stream.write(json.dumps(content, indent=1).encode() + b"\n")
 
 
-def assess(depth: SampleDepth, overview: Overview, calls: Sequence[Call]) -> Qc:
+def assess(depth: SampleDepth, overview: Overview, calls: Sequence[Call], is_germline: bool = True) -> Qc:
     header = depth.table.header
-    facts, reads = header.facts, header.facts["reads"]
-    window_reads = facts["coverage"] / header.typical_lengths()[0] * NOISE_WINDOW
-    noise = float(depth.noise.dispersion(NOISE_WINDOW, window_reads) / max(window_reads, 1e-9)) ** 0.5
+    facts = header.facts
+    window = max(NOISE_WINDOW, facts["bin_size"])
+    window_reads = facts["reads_per_base"] * window
+    noise = float(depth.noise.dispersion(window, window_reads) / window_reads) ** 0.5
     passing = [call for call in calls if call.filter == PASS]
     figures = [
-        Figure("coverage", "Coverage", round(facts["coverage"], 1), "x"),
-        Figure("reads", "Reads", reads["primary"]),
-        Figure("duplicates", "Duplicates", round(100 * reads["duplicates"] / max(reads["primary"], 1), 1), "%"),
-        Figure("unmapped", "Unmapped", round(100 * reads["unmapped"] / max(reads["primary"], 1), 1), "%"),
+        *_read_figures(header),
         Figure("bin_size", "Bin size", facts["bin_size"], " bp"),
         Figure("assessed", "Assessed", round(overview.assessed_bases / 1e6, 2), " Mb"),
-        Figure("noise", "Depth noise in 10 kb", round(100 * noise, 1), "%"),
+        Figure("noise", f"Depth noise in {window / 1000:,g} kb", round(100 * noise, 1), "%"),
         Figure("sex_chromosomes", "Sex chromosomes", facts["sex"]["karyotype"]),
         Figure("deletions", "Passing deletions", sum(call.type == DEL for call in passing)),
         Figure("duplications", "Passing duplications", sum(call.type == DUP for call in passing)),
     ]
-    notes = _aneuploidies(overview, passing)
-    if facts["coverage"] < LOW_COVERAGE:
-        notes.append(f"At under {LOW_COVERAGE}x, small CNVs will be missed.")
-    elif noise > HIGH_NOISE:
-        notes.append("Depth is unusually uneven, so calls that rest on depth alone are less reliable.")
-    if not any(library.pairs for library in header.libraries):
-        notes.append("There are no read pairs, so calls rest on depth and split reads alone.")
-    if not reads["duplicates"]:
-        notes.append("No reads are marked as duplicates. If there are any, they count as depth.")
+    notes = _aneuploidies(overview, passing) if is_germline else []
+    if header.libraries:
+        if is_germline and _coverage(header) < LOW_COVERAGE:
+            notes.append(f"At under {LOW_COVERAGE}x, small CNVs will be missed.")
+        elif is_germline and noise > HIGH_NOISE:
+            notes.append("Depth is unusually uneven, so calls that rest on depth alone are less reliable.")
+        if is_germline and not any(library.pairs for library in header.libraries):
+            notes.append("There are no read pairs, so calls rest on depth and split reads alone.")
+        if not facts["reads"]["duplicates"]:
+            notes.append("No reads are marked as duplicates. If there are any, they count as depth.")
     for key, reason in (
         ("contigs_without_reads", "Not assessed, for lack of reads"),
         ("contigs_partly_read", "Assessed only where the file has reads"),
@@ -84,6 +84,22 @@ def assess(depth: SampleDepth, overview: Overview, calls: Sequence[Call]) -> Qc:
         if facts[key]:
             notes.append(f"{reason}: {some_of(facts[key], 12)}.")
     return Qc(header.sample, figures, notes)
+
+
+def _coverage(header: Header) -> float:
+    return float(header.facts["reads_per_base"] * header.typical_lengths()[0])
+
+
+def _read_figures(header: Header) -> list[Figure]:
+    if not header.libraries:
+        return []
+    reads, coverage = header.facts["reads"], _coverage(header)
+    return [
+        Figure("coverage", "Coverage", round(coverage, 1 if coverage >= 1 else 2), "x"),
+        Figure("reads", "Reads", reads["primary"]),
+        Figure("duplicates", "Duplicates", round(100 * reads["duplicates"] / max(reads["primary"], 1), 1), "%"),
+        Figure("unmapped", "Unmapped", round(100 * reads["unmapped"] / max(reads["primary"], 1), 1), "%"),
+    ]
 
 
 def _aneuploidies(overview: Overview, passing: Sequence[Call]) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from cnvlet.shared.arrays import Array, runs
 from cnvlet.shared.depth.likelihood import DepthMeter, best_edges
-from cnvlet.shared.depth.profile import Profile, load_profile
+from cnvlet.shared.depth.profile import Profile
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.calls import BY_DEPTH, DEL, DUP, PASS, PILEUP, POSSIBLE_PAR, Call, CallSet
 from cnvlet.shared.formats.inputs import display_name
@@ -95,8 +95,7 @@ def _call_contig(depth: SampleDepth, model: ErdsModel, contig: str) -> list[Call
     large, segments = _split_large_events(profile, large_events, _join(profile, segments))
     calls += judge_by_depth(DepthMeter(profile, depth.noise), _as_calls(profile, segments, dispersion))
     if large:
-        # Measured as they are, without the background that they themselves set.
-        plain = load_profile(depth.table, contig, depth.table.header.facts["top_mapq"])
+        plain = depth.plain_profile(contig)
         calls += [
             _judge_large(plain, depth, *both) for both in zip(_as_calls(plain, large, dispersion), large, strict=True)
         ]

@@ -27,8 +27,12 @@ class SampleDepth:
             fragment_length - read_length if is_paired else None,
         )
 
+    def plain_profile(self, contig: str) -> Profile:
+        """Without a background, for measuring events that would themselves set it."""
+        return load_profile(self.table, contig, self.as_published)
+
     def profile(self, contig: str) -> tuple[Profile, list[LargeEvent]]:
-        profile = load_profile(self.table, contig, self.table.header.facts["top_mapq"], self.as_published)
+        profile = self.plain_profile(contig)
         return (profile, []) if self.as_published else with_background(profile, self.bin_size)
 
     def _training_stretches(self) -> list[Profile]:

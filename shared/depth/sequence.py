@@ -1,0 +1,107 @@
+"""What is known of each bin's sequence: from the FASTA and a map of it, or from a count matrix's own columns."""
+
+import numpy as np
+
+from cnvlet.shared.arrays import Array, divide, window_sums
+from cnvlet.shared.depth.options import GAM
+from cnvlet.shared.errors import InputError
+from cnvlet.shared.formats.table import Table
+from cnvlet.shared.genome.contigs import match_names
+from cnvlet.shared.genome.gc import bin_sequence
+from cnvlet.shared.genome.genome_map import GenomeMap
+from cnvlet.shared.genome.reference import Reference
+
+# Waves in depth follow the GC content this far to either side, beyond that of the fragment.
+WIDE_GC = {"gc_20kb": 10_000, "gc_400kb": 200_000}
+FEWEST_WIDE_WINDOWS = 200  # With fewer, a curve through them would fit CNVs.
+LEAST_MAPPABLE_IN_MATRIX = 0.5
+LEAST_MAPPABLE = 0.15
+BASES_THAT_TELL_THE_BUILD = 200_000
+
+
+class BinSequence:
+    def __init__(
+        self, counts: Table, source: str, reference: Reference | None, genome_map: GenomeMap | None, method: str
+    ) -> None:
+        self._counts, self.reference, self.genome_map = counts, reference, genome_map
+        header = counts.header
+        self._is_matrix, self._is_unique = (bool(header.facts.get(key)) for key in ("from_matrix", "unique_reads"))
+        if reference is None:
+            if "gc" not in counts.columns:
+                raise InputError(f"{source} has no gc column, so the reference is needed. Give the FASTA with -r.")
+            self.names = {name: name for name in header.contigs}
+        elif self._is_matrix:
+            self.names = _match_matrix(counts, source, reference)
+        else:
+            self.names = reference.match(header.contigs, source)
+            reference.check_probes(header.facts.get("probes", []), self.names, source)
+        # When all reads are counted, those of a repeat are shared among its copies, and depth stays level.
+        self.scales_with_mappability = self._is_matrix or self._is_unique
+        size = header.facts["bin_size"]
+        self._wide_reach = {
+            name: reach // size
+            for name, reach in WIDE_GC.items()
+            if method == GAM and reach >= 2 * size and _bases_with_reads(counts) >= FEWEST_WIDE_WINDOWS * 2 * reach
+        }
+        self.covariates = ["gc", *self._wide_reach, *["mappability"] * self.scales_with_mappability]
+        self.columns = ["gc", *self._wide_reach, "mappability", "usable"]
+
+    def on_reference(self, contig: str) -> tuple[Reference, str]:
+        assert self.reference is not None
+        return self.reference, self.names[contig]
+
+    def first_bases(self, contig: str) -> Array:
+        if self.reference is None or contig not in self.names:
+            return np.empty(0, np.uint8)
+        return self.reference.bases(self.names[contig], 0, BASES_THAT_TELL_THE_BUILD)
+
+    def describe(self, contig: str, start: Array, end: Array) -> dict[str, Array]:
+        """`usable` is the bases that can hold counted reads; `positions` the mappable ones, whatever the sample."""
+        if "gc" in self._counts.columns:
+            (gc,) = self._counts.read(contig, "gc")
+            usable = (end - start).astype(np.float32)
+        else:
+            gc, usable = bin_sequence(*self.on_reference(contig), start, end, *self._counts.header.typical_lengths())
+        wide_gc = {
+            name: divide(window_sums(gc * (usable > 0), reach), window_sums(usable > 0, reach))
+            for name, reach in self._wide_reach.items()
+        }
+        mappability = self._mappability(contig, start, end)
+        positions = usable * (mappability if self._is_matrix else 1)
+        if self.genome_map is not None:
+            positions = usable * self.genome_map.unique_share(contig, start.astype(np.int64), end.astype(np.int64))
+        if self.scales_with_mappability:
+            usable *= mappability * (mappability >= (LEAST_MAPPABLE_IN_MATRIX if self._is_matrix else LEAST_MAPPABLE))
+        return wide_gc | {"gc": gc, "mappability": mappability, "usable": usable, "positions": positions}
+
+    def _mappability(self, contig: str, start: Array, end: Array) -> Array:
+        header = self._counts.header
+        given = self._counts.read(contig, "mappability")[0] if self._is_matrix else None
+        if self.genome_map is not None:
+            read_length, fragment_length = header.typical_lengths()
+            mapped = self.genome_map.confident_share(contig, start, end, read_length, fragment_length)
+            return (mapped if given is None else mapped * (given > 0)).round(3).astype(np.float32)
+        if given is not None:
+            return given
+        count, low_share = self._counts.read(contig, "count", "low_share")
+        # A few stray reads in an empty bin do not make it hard to map.
+        low = divide(count * low_share, 1 - low_share, np.inf) if self._is_unique else count * low_share
+        usual = 0.5 * header.facts["reads_per_base"] * (end - start)
+        return np.asarray((1 - np.minimum(low_share, low / usual)).round(3), np.float32)
+
+
+def _bases_with_reads(counts: Table) -> float:
+    reads = sum(int(counts.columns["count"][rows].sum()) for rows in counts.batches(1 << 22))
+    return float(reads / counts.header.facts["reads_per_base"])
+
+
+def _match_matrix(counts: Table, source: str, reference: Reference) -> dict[str, str]:
+    """A matrix does not state its contigs' lengths, and its last bins may overhang them."""
+    names = match_names(counts.header.contigs, source, reference.contigs, reference.path)
+    for contig in set(names).intersection(counts.rows):
+        if (last := int(counts.read(contig, "start")[0][-1])) >= reference.contigs[names[contig]]:
+            raise InputError(
+                f"{reference.path} is the wrong reference for {source}: a bin starts at {contig}:{last}, past the "
+                "contig's end. Give the FASTA that the reads were aligned to."
+            )
+    return names

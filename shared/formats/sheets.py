@@ -1,0 +1,91 @@
+"""Tables with a heading row that may have been through a spreadsheet."""
+
+import csv
+import io
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import BinaryIO
+
+import numpy as np
+import polars as pl
+
+from cnvlet.shared.arrays import Array
+from cnvlet.shared.errors import InputError, some_of
+from cnvlet.shared.formats.inputs import display_name, line_error
+
+MOST_TITLE_ROWS = 10
+MISSING = ("", ".", "NA", "N/A", "NAN", "#N/A", "NULL")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Cells as text. Known columns go by their usual names; the others keep theirs."""
+
+    path: str
+    cells: pl.DataFrame
+    lines: Array
+
+    def error(self, row: int, problem: str) -> InputError:
+        return line_error(self.path, int(self.lines[row]), problem)
+
+    def text(self, name: str) -> pl.Series:
+        if (empty := self.cells[name] == "").any():
+            raise self.error(empty.arg_true()[0], f"the {name} is missing. Fill it in, or remove the row.")
+        return self.cells[name]
+
+    def numbers(self, name: str, whole: bool = False, may_be_missing: bool = False) -> Array:
+        """Numbers from zero up; NaN where they may be, and are, missing."""
+        cells = self.cells[name]
+        values = cells.cast(pl.Float64, strict=False).fill_null(np.nan).to_numpy()
+        is_bad = ~(np.isfinite(values) & (values >= 0))
+        if whole:
+            is_bad |= (values != values.round()) | (values >= 2**32)
+            # 1.000 is how some spreadsheets write a thousand.
+            is_bad |= cells.str.contains(r"^[1-9]\d{0,2}\.\d{3}$").to_numpy()
+        if may_be_missing and is_bad.any():
+            is_bad &= ~cells.str.to_uppercase().is_in(MISSING).to_numpy()
+        if is_bad.any():
+            row, wanted = int(is_bad.argmax()), "a whole number" if whole else "a number with a decimal point"
+            raise self.error(row, f"{name} is '{cells[row][:30]}'. Write it as {wanted}, without other marks.")
+        return values
+
+
+def read_sheet(
+    path: str, stream: BinaryIO, spellings: Mapping[str, Collection[str]], required: Collection[str]
+) -> Sheet:
+    """The heading is the first row that names the required columns, which also shows the separator."""
+    usual = {spelling: name for name, others in spellings.items() for spelling in (name, *others)}
+    for number, line in enumerate(stream, 1):
+        text = line.decode("utf-8-sig").rstrip("\r\n")
+        for separator in "\t,; ":
+            given = [cell.strip() for cell in next(csv.reader([text[:1_000_000]], delimiter=separator), [])]
+            names = [usual.get(cell.lower().lstrip("# "), cell) for cell in given]
+            if set(required) <= set(names):
+                return _read_rows(path, stream, number, names, separator)
+        if number > MOST_TITLE_ROWS and not text.startswith("#"):
+            break
+    raise InputError(f"{display_name(path)}: no heading row names the columns {some_of(required)}. Add one at the top.")
+
+
+def _read_rows(path: str, stream: BinaryIO, heading_line: int, names: list[str], separator: str) -> Sheet:
+    if repeated := [name for place, name in enumerate(names) if name and name in names[:place]]:
+        raise line_error(path, heading_line, f"there are two columns named {repeated[0]}. Rename one.")
+    # One column more than the heading has, to notice rows that are too long.
+    columns = [name or f"\0{place}" for place, name in enumerate([*names, ""])]
+    heading = separator.join(map(str, range(len(columns)))).encode() + b"\n"
+    data = heading + stream.read()
+    try:
+        cells = pl.read_csv(io.BytesIO(data), separator=separator, infer_schema=False, truncate_ragged_lines=True)
+    except pl.exceptions.PolarsError as error:
+        data.decode()  # Names the commonest cause, if that is it.
+        raise InputError(f"{display_name(path)}: its quotation marks do not pair up. Remove the stray one.") from error
+    cells.columns = columns
+    cells = cells.select(pl.all().fill_null("").str.strip_chars())
+    is_blank = cells.select(pl.all_horizontal(pl.all() == "") | pl.nth(0).str.starts_with("#")).to_series()
+    sheet = Sheet(path, cells.filter(~is_blank), heading_line + 1 + (~is_blank).arg_true().to_numpy())
+    if not len(sheet.cells):
+        raise InputError(f"{display_name(path)}: it has a heading but no rows. Give a table with data.")
+    for name in (name for name in columns if name.startswith("\0")):
+        if (is_filled := sheet.cells[name] != "").any():
+            raise sheet.error(is_filled.arg_true()[0], "the row has a value in a column without a heading. Remove it.")
+    return Sheet(path, sheet.cells.select(name for name in names if name), sheet.lines)

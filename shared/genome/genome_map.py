@@ -1,0 +1,111 @@
+"""Where in a genome reads map uniquely, and the sets of regions that reads cannot tell apart."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from cnvlet.shared.arrays import Array
+from cnvlet.shared.errors import InputError
+from cnvlet.shared.formats.header import Header
+from cnvlet.shared.formats.inputs import open_bytes
+from cnvlet.shared.formats.schemas import MAP, types_of
+from cnvlet.shared.formats.table import Table, TableBuilder
+from cnvlet.shared.formats.table_io import parse_table
+from cnvlet.shared.formats.tracks import read_mappable
+from cnvlet.shared.genome.contigs import match_names
+
+log = logging.getLogger(__name__)
+
+NO_INTERVALS = np.empty((0, 2), np.int64)
+MATE_SPREAD = 0.25  # Of the fragment's length, to either side.
+
+
+class Member(NamedTuple):
+    contig: str
+    start: int
+    end: int
+    is_reversed: bool  # Against the set's first member.
+
+
+@dataclass(frozen=True)
+class GenomeMap:
+    unique: dict[str, Array]  # Sorted rows of (start, end): where a read may start and map to one place only.
+    paralog_sets: list[list[Member]]
+    read_length: int | None = None
+
+    def unique_share(self, contig: str, starts: Array, ends: Array) -> Array:
+        intervals = self.unique.get(contig, NO_INTERVALS)
+        if not len(intervals):
+            return np.zeros(len(starts))
+        lengths = np.cumsum(intervals[:, 1] - intervals[:, 0])
+        before = np.column_stack([np.append(0, lengths[:-1]), lengths]).ravel()
+        share: Array = (np.interp(ends, intervals.ravel(), before) - np.interp(starts, intervals.ravel(), before)) / (
+            ends - starts
+        )
+        return share
+
+    def confident_share(self, contig: str, starts: Array, ends: Array, read_length: int, fragment_length: int) -> Array:
+        """Of the reads whose middle lies in each bin, the share that they or their mates place uniquely."""
+        starts, ends = (bounds.astype(np.int64) - read_length // 2 for bounds in (starts, ends))
+        own, apart = self.unique_share(contig, starts, ends), fragment_length - read_length
+        if not apart:
+            return own
+        spread = int(MATE_SPREAD * fragment_length)
+        mates = [self.unique_share(contig, starts + shift - spread, ends + shift + spread) for shift in (-apart, apart)]
+        share: Array = own + (1 - own) * np.mean(mates, axis=0)
+        return share
+
+    def as_table(self, contigs: dict[str, int], **facts: object) -> Table:
+        members = defaultdict(list)
+        for number, paralogs in enumerate(self.paralog_sets, 1):
+            for member in paralogs:
+                members[member.contig].append((member.start, member.end, number, member.is_reversed))
+        builder = TableBuilder(types_of(MAP))
+        for contig in contigs:
+            unique = np.pad(self.unique.get(contig, NO_INTERVALS), ((0, 0), (0, 2)))
+            rows = np.concatenate([unique, np.array(members[contig], np.int64).reshape(-1, 4)])
+            builder.append(contig, dict(zip(types_of(MAP), rows[np.argsort(rows[:, 0], kind="stable")].T, strict=True)))
+        return builder.finish(Header("map", "", contigs, (), {"read_length": self.read_length, **facts}))
+
+
+def read_map(path: str, header: Header, source: str) -> GenomeMap:
+    """A table from paralog-map, or a mappability track, with its contigs named as in `header`."""
+    with open_bytes(path) as stream:
+        is_ours = stream.peek(8).startswith(b"##table=")  # type: ignore[attr-defined]
+        table = parse_table(path, stream, "map") if is_ours else None
+    if table is None:
+        unique, lengths = read_mappable(path)
+        return GenomeMap(
+            {ours: unique[theirs] for theirs, ours in _match(unique, lengths, path, header, source).items()}, []
+        )
+
+    read_length = table.header.facts["read_length"]
+    if header.libraries and not 0.7 < header.typical_lengths()[0] / read_length < 1.4:
+        log.warning("%s is for reads of %d bp, but these have %d", path, read_length, header.typical_lengths()[0])
+    unique, sets = {}, defaultdict(list)
+    every = {contig: np.column_stack(table.read(contig, *types_of(MAP))).astype(np.int64) for contig in table.rows}
+    for theirs, ours in _match(every, table.header.contigs, path, header, source).items():
+        rows = every[theirs]
+        unique[ours] = rows[rows[:, 2] == 0, :2]
+        for start, end, number, is_reversed in rows[rows[:, 2] > 0].tolist():
+            sets[number].append(Member(ours, start, end, bool(is_reversed)))
+    return GenomeMap(unique, [sets[number] for number in sorted(sets)], read_length)
+
+
+def _match(
+    rows: Mapping[str, Array], lengths: Mapping[str, int], path: str, header: Header, source: str
+) -> dict[str, str]:
+    names = match_names(rows, path, header.contigs, source)
+    for theirs, ours in {} if header.facts.get("from_matrix") else names.items():
+        length = header.contigs[ours]
+        is_other = lengths.get(theirs, length) != length or rows[theirs][:, 0].max(initial=0) >= length
+        if is_other and "chrM" not in (theirs, ours):
+            raise InputError(
+                f"{path}: its contig {theirs} is not {length:,} bp long, as in {source}. "
+                "Give a map of the same reference."
+            )
+    return names

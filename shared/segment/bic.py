@@ -1,0 +1,130 @@
+"""BIC-seq's segmentation: neighbouring bins are merged, the best merge first, while the BIC falls.
+
+A tournament tree over the positions holds each candidate merge's change in BIC, which makes it O(n log n).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cnvlet.shared.arrays import Array
+from cnvlet.shared.jit import helper, kernel
+
+LONGEST_RUN = 6
+FAN = 8  # One cache line of the tree.
+SCALES = 32
+
+
+@dataclass(frozen=True)
+class Penalty:
+    per_segment: float  # The paper's lambda * log(N).
+    # [lane, scale]: what a lane's loss of likelihood is divided by, if the shortest piece has 2 ** scale bins.
+    dispersion: Array
+
+
+def merge_bins(observed: Array, expected: Array, penalty: Penalty) -> Array:
+    """The first bin of each segment. `observed` and `expected` are [bin, lane]."""
+    bins, lanes = observed.shape
+    totals = np.empty((bins, lanes, 2))
+    totals[:, :, 0], totals[:, :, 1] = observed, expected
+    firsts, width = np.arange(bins + 1, dtype=np.int32), 2
+    while width <= LONGEST_RUN:
+        kept = _merge_runs(totals, firsts, width, penalty.per_segment, 1 / penalty.dispersion)
+        if len(kept) < len(totals):
+            totals, firsts = totals[kept], np.append(firsts[kept], firsts[-1])
+            width = 3 if width == 2 else 2
+        else:
+            width += 1
+    return firsts[:-1]
+
+
+@helper
+def _fit(observed: float, expected: float) -> float:
+    """The binomial log likelihood of equation 2, at its best p."""
+    if observed <= 0 or expected <= 0:
+        return 0.0
+    total = observed + expected
+    fit: float = observed * np.log(observed / total) + expected * np.log(expected / total)
+    return fit
+
+
+@kernel
+def _merge_runs(totals: Array, firsts: Array, width: int, per_segment: float, weights: Array) -> Array:
+    """Merge runs of `width` segments into the first of each, in place. Returns the segments that remain."""
+    count, lanes = totals.shape[0], totals.shape[1]
+    following, preceding = np.arange(1, count + 1, dtype=np.int32), np.arange(-1, count, dtype=np.int32)
+    fits = np.empty((count, lanes))
+    for segment in range(count):
+        for lane in range(lanes):
+            fits[segment, lane] = _fit(totals[segment, lane, 0], totals[segment, lane, 1])
+
+    def change_in_bic(segment: int) -> float:
+        last, shortest = segment, 1 << 31
+        for _ in range(width):
+            if last == count:
+                return np.inf
+            shortest, last = min(shortest, firsts[following[last]] - firsts[last]), following[last]
+        scale = 0
+        while shortest >> scale + 1:
+            scale += 1
+        loss = 0.0
+        for lane in range(lanes):
+            observed = expected = apart = 0.0
+            member = segment
+            while member != last:
+                observed, expected = observed + totals[member, lane, 0], expected + totals[member, lane, 1]
+                apart, member = apart + fits[member, lane], following[member]
+            loss += 2 * (apart - _fit(observed, expected)) * weights[lane, scale]
+        return loss - (width - 1) * per_segment
+
+    levels = [0, (count + FAN - 1) // FAN * FAN]
+    while levels[-1] - levels[-2] > FAN:
+        levels.append(levels[-1] + ((levels[-1] - levels[-2]) // FAN + FAN - 1) // FAN * FAN)
+    offsets, tree = np.array(levels), np.full(levels[-1], np.inf)
+    top = len(offsets) - 2
+
+    def least_of(first: int) -> int:
+        best, value = first, tree[first]
+        for node in range(first + 1, first + FAN):
+            best, value = (node, tree[node]) if tree[node] < value else (best, value)
+        return best
+
+    def renew(leaf: int, value: float) -> None:
+        tree[leaf] = value
+        for level in range(top):
+            leaf //= FAN
+            least = tree[least_of(offsets[level] + leaf * FAN)]
+            if tree[offsets[level + 1] + leaf] == least:
+                break
+            tree[offsets[level + 1] + leaf] = least
+
+    for segment in range(count):
+        tree[segment] = change_in_bic(segment)
+    for level in range(top):
+        for group in range((offsets[level + 1] - offsets[level]) // FAN):
+            tree[offsets[level + 1] + group] = tree[least_of(offsets[level] + group * FAN)]
+
+    remaining = count
+    while count and tree[least_of(offsets[top])] < 0:
+        segment = 0
+        for level in range(top, -1, -1):
+            segment = least_of(offsets[level] + segment * FAN) - offsets[level]
+        for _ in range(width - 1):
+            member = following[segment]
+            for lane in range(lanes):
+                totals[segment, lane, 0] += totals[member, lane, 0]
+                totals[segment, lane, 1] += totals[member, lane, 1]
+            following[segment], preceding[following[member]] = following[member], segment
+            renew(member, np.inf)
+            remaining -= 1
+        for lane in range(lanes):
+            fits[segment, lane] = _fit(totals[segment, lane, 0], totals[segment, lane, 1])
+        for _ in range(width):
+            if segment >= 0:
+                renew(segment, change_in_bic(segment))
+                segment = preceding[segment]
+
+    kept, segment = np.empty(remaining, np.int32), 0
+    for place in range(remaining):
+        kept[place], segment = segment, following[segment]
+    return kept

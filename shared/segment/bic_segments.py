@@ -1,0 +1,135 @@
+"""From depth tables to a table of segments, by BIC-seq2."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cnvlet.shared.arrays import Array, weighted_quantile
+from cnvlet.shared.errors import InputError
+from cnvlet.shared.formats.schemas import SEGMENTS, types_of
+from cnvlet.shared.formats.table import Table, TableBuilder
+from cnvlet.shared.parallel import map_contigs
+from cnvlet.shared.segment.bic import SCALES, Penalty, merge_bins
+from cnvlet.shared.segment.bic_noise import Permutations, dispersion_by_scale, log2_ratio
+from cnvlet.shared.segment.lanes import Lanes
+from cnvlet.shared.segment.options import BicOptions
+
+PUBLISHED_LAMBDA = 1.2
+DEFAULT_LAMBDA = 0.8
+COST_OF_FURTHER_LANE = 2.0
+TRAINING_BINS = 1_000_000
+WELL_MAPPED = 0.8
+EDGE_PASSES = 2
+
+
+@dataclass(frozen=True)
+class _Noise:
+    dispersion: Array  # [lane, scale]
+    permutations: Permutations
+
+
+def segment(lanes: Lanes, options: BicOptions, threads: int = 1) -> Table:
+    noise = _measure_noise(lanes)
+    reads = [
+        max(sum(int(table.columns["count"][rows].sum()) for rows in table.batches(1 << 22)), 2)
+        for table in (*lanes.sample, *lanes.normal)
+    ]
+    count = len(noise.dispersion)
+    if options.as_published:
+        weight = PUBLISHED_LAMBDA if options.penalty is None else options.penalty
+        penalty = Penalty(weight * count * np.log(sum(reads) / count), np.ones((count, SCALES)))
+    else:
+        weight = DEFAULT_LAMBDA if options.penalty is None else options.penalty
+        # The paper's binomial treats the expected reads as if they were counted too, which allows for a dispersion of 2.
+        penalty = Penalty(weight * np.log(sum(reads)) + COST_OF_FURTHER_LANE * (count - 1), noise.dispersion / 2)
+
+    contigs = lanes.contigs()
+    parts = list(map_contigs(lambda contig: _segment_contig(lanes, contig, penalty, noise, options), contigs, threads))
+    if options.is_tumor and not options.as_published:
+        # A tumour has no level that is known to be normal, so ratios are to its typical one.
+        every = np.concatenate(parts)
+        centre = weighted_quantile(
+            every["log2"], every["expected"] * (every["copies"] == np.median(every["copies"]).round()) + 1e-9
+        )
+        for rows in parts:
+            rows["log2"] -= centre
+    builder = TableBuilder(types_of(SEGMENTS))
+    for contig, rows in zip(contigs, parts, strict=True):
+        for name, decimals in (("expected", 2), ("log2", 4), ("log2_se", 4), ("normal_log2", 4), ("mappability", 2)):
+            rows[name] = rows[name].round(decimals) + 0.0
+        builder.append(contig, rows)
+    facts = {
+        "caller": "bic-seq2, as published" if options.as_published else "bic-seq2",
+        "lambda": weight,
+        "tumor": options.is_tumor,
+        "normal": lanes.normal[0].header.sample if lanes.normal else None,
+    }
+    return builder.finish(lanes.pooled.header.derive("segments", **facts))
+
+
+def _measure_noise(lanes: Lanes) -> _Noise:
+    """From the longest contigs."""
+    rows = lanes.pooled.rows
+    stretches: list[tuple[Array, Array]] = []
+    for contig in sorted(lanes.contigs(), key=lambda name: rows[name].start - rows[name].stop):
+        bins = lanes.load(contig)
+        kept = np.flatnonzero(bins.profile.weight >= WELL_MAPPED)[: TRAINING_BINS // 2]
+        stretches.append((bins.observed[kept], bins.expected[kept]))
+        if sum(len(observed) for observed, _ in stretches) >= TRAINING_BINS:
+            break
+    observed, expected = (
+        np.concatenate(own)[:, : lanes.sample_lanes].sum(axis=1) for own in zip(*stretches, strict=True)
+    )
+    if not len(observed):
+        raise InputError(
+            f"sample {lanes.pooled.header.sample} has no well-mapped bins to segment. Check its depth table."
+        )
+    dispersion = [
+        dispersion_by_scale(
+            [(own[means[:, lane] > 0, lane], means[means[:, lane] > 0, lane]) for own, means in stretches]
+        )
+        for lane in range(stretches[0][0].shape[1])
+    ]
+    return _Noise(np.array(dispersion), Permutations(observed, expected))
+
+
+def _segment_contig(lanes: Lanes, contig: str, penalty: Penalty, noise: _Noise, options: BicOptions) -> Array:
+    bins = lanes.load(contig)
+    profile = bins.profile
+    if not len(profile):
+        return np.empty(0, SEGMENTS)
+    # No segment crosses the edge of a PAR.
+    parts = [0, *(np.flatnonzero(np.diff(profile.copies)) + 1).tolist(), len(profile)]
+    firsts = np.concatenate(
+        [
+            a + merge_bins(bins.observed[a:b], bins.expected[a:b], penalty)
+            for a, b in zip(parts, parts[1:], strict=False)
+        ]
+    )
+    sizes = np.diff(firsts, append=len(profile))
+    observed, expected = (np.add.reduceat(own, firsts, dtype=np.float64) for own in (bins.observed, bins.expected))
+    variance = np.array([np.interp(np.log2(sizes), np.arange(SCALES), own) for own in noise.dispersion]).T * (
+        observed + 1
+    )
+
+    def ratio_of(own: slice) -> tuple[Array, Array]:
+        reads, means = observed[:, own].sum(axis=1), expected[:, own].sum(axis=1)
+        error = np.sqrt(variance[:, own].sum(axis=1)) / (reads + 1) / np.log(2)
+        if options.as_published:
+            return log2_ratio(observed[:, own], expected[:, own]).mean(axis=1), error
+        return log2_ratio(reads, means), error
+
+    rows, sample = np.zeros(len(firsts), SEGMENTS), slice(lanes.sample_lanes)
+    rows["start"], rows["end"] = profile.start[firsts], profile.end[firsts + sizes - 1]
+    rows["bins"], rows["copies"] = sizes, profile.copies[firsts]
+    rows["count"], rows["expected"] = observed[:, sample].sum(axis=1).round(), expected[:, sample].sum(axis=1)
+    rows["mappability"] = np.add.reduceat(profile.weight, firsts, dtype=np.float64) / sizes
+    rows["log2"], rows["log2_se"] = ratio_of(sample)
+    rows["p_value"] = [float(f"{p:.3g}") if p > 1e-37 else 0 for p in noise.permutations.p_values(rows["log2"], sizes)]
+    rows["normal_log2"] = np.nan
+    if lanes.normal:
+        rows["normal_log2"], error = ratio_of(slice(lanes.sample_lanes, None))
+        if not options.as_published:  # What the normal shares is no somatic change.
+            rows["log2"] -= rows["normal_log2"]
+            rows["log2_se"] = np.hypot(rows["log2_se"], error)
+    return rows

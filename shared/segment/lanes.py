@@ -1,0 +1,104 @@
+"""Depth tables that are segmented together: the lanes of a sample, and those of its matched normal."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from cnvlet.shared.arrays import Array
+from cnvlet.shared.depth.profile import Profile, load_profile
+from cnvlet.shared.errors import InputError
+from cnvlet.shared.formats.inputs import display_name
+from cnvlet.shared.formats.table import Table, TableBuilder, lane_columns
+
+SUMMED = ("count", "expected")
+
+
+def require_same_bins(tables: Mapping[str, Table]) -> None:
+    """`tables` are given by their paths."""
+    (first_path, first), *others = ((display_name(path), table) for path, table in tables.items())
+    for path, table in others:
+        if table.header.contigs != first.header.contigs:
+            differing = set(table.header.contigs.items()) ^ set(first.header.contigs.items())
+            raise InputError(
+                f"{first_path} and {path} come from different references: contig {min(differing)[0]} is missing from "
+                "one or has another length. Align both samples to the same FASTA."
+            )
+        sizes = [own.header.facts["bin_size"] for own in (first, table)]
+        for contig in (contig for contig in first.rows if contig in table.rows):
+            if not all(map(np.array_equal, first.read(contig, "start", "end"), table.read(contig, "start", "end"))):
+                how = f"of {sizes[0]} and {sizes[1]} bp" if sizes[0] != sizes[1] else f"on {contig}"
+                raise InputError(
+                    f"{first_path} and {path} have different bins ({how}). Make both with the same --bin-size and "
+                    "--regions, and the same --map and --mappable-per-bin."
+                )
+        if not set(first.rows) & set(table.rows):
+            raise InputError(f"{first_path} and {path} have reads on no common contig. Give tables of the same genome.")
+
+
+def pool_lanes(tables: list[Table]) -> Table:
+    """One table of a sample's total depth, where all of its tables assess it. The tables have the same bins."""
+    first = tables[0]
+    if len(tables) == 1:
+        return first
+    names = ["start", "end", "mapq", "low_share", "gc", "copies", *SUMMED]
+    builder = TableBuilder({name: first.columns[name][0:0].dtype for name in names})
+    for contig in (contig for contig in first.rows if all(contig in table.rows for table in tables)):
+        own = dict(zip(names, first.read(contig, *names), strict=True))
+        count, expected, mapq = (
+            np.array([table.read(contig, name)[0] for table in tables]) for name in (*SUMMED, "mapq")
+        )
+        own["count"], own["expected"] = count.sum(axis=0), expected.sum(axis=0) * expected.all(axis=0)
+        own["mapq"] = np.rint((mapq * count.astype(float)).sum(axis=0) / np.maximum(own["count"], 1))
+        builder.append(contig, own)
+    reads_per_base = sum(table.header.facts["reads_per_base"] for table in tables)
+    return builder.finish(first.header.derive("depth", reads_per_base=reads_per_base))
+
+
+@dataclass(frozen=True)
+class LaneBins:
+    """One contig's bins that every table assesses. Reads are weighted by how well they map."""
+
+    profile: Profile  # Of the sample's lanes together.
+    observed: Array  # [bin, lane]; the normal's lanes come last.
+    expected: Array
+
+
+@dataclass(frozen=True)
+class Lanes:
+    pooled: Table
+    sample: list[Table]
+    normal: list[Table]
+    keep_pileups: bool
+    as_published: bool
+
+    @property
+    def sample_lanes(self) -> int:
+        return sum(len(_lane_names(table)) for table in self.sample)
+
+    def contigs(self) -> list[str]:
+        return [contig for contig in self.pooled.rows if all(contig in table.rows for table in self.normal)]
+
+    def load(self, contig: str) -> LaneBins:
+        profile = load_profile(self.pooled, contig, self.as_published, self.keep_pileups)
+        weight = np.ones(len(profile), np.float32) if self.as_published else profile.weight
+        (starts,) = self.pooled.read(contig, "start")
+        rows = np.searchsorted(starts, profile.start)
+        columns = [(table, names) for table in (*self.sample, *self.normal) for names in _lane_names(table)]
+        observed, expected = (np.empty((len(rows), len(columns)), np.float32) for _ in SUMMED)
+        for lane, (table, names) in enumerate(columns):
+            observed[:, lane], expected[:, lane] = (values[rows] * weight for values in table.read(contig, *names))
+        kept = weight > 0
+        if self.normal:
+            kept &= expected[:, self.sample_lanes :].any(axis=1)
+        return (
+            LaneBins(profile, observed, expected)
+            if kept.all()
+            else LaneBins(profile.where(kept), observed[kept], expected[kept])
+        )
+
+
+def _lane_names(table: Table) -> list[tuple[str, str]]:
+    """Libraries are lanes of their own if they were normalised apart."""
+    names = list(zip(lane_columns(table), lane_columns(table, "expected"), strict=True))
+    return names if names[0][1] in table.columns else [SUMMED]

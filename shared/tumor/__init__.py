@@ -1,0 +1,1 @@
+"""Tumours: allele fractions, purity and ploidy."""
