@@ -156,3 +156,10 @@ def test_bedgraph_of_depth(sample, tmp_path):
     deleted = [float(value) for contig, start, _, value in rows if contig == "chr1" and 730_000 <= int(start) < 800_000]
     assert sum(deleted) / 700 == pytest.approx(1, abs=0.05)
     assert not any(contig == "chr1" and start == "450000" for contig, start, *_ in rows)
+
+
+def test_our_own_vcf_reads_back(sample):
+    def essence(path):
+        return [(c.start, c.end, c.cn, c.qual, c.claim, c.expected_cn, c.start_ci) for c in passing(path)]
+
+    assert essence(sample.out / "calls.vcf.gz") == essence(sample.out / "calls.bed")

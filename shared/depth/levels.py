@@ -7,7 +7,14 @@ import numpy as np
 
 from cnvlet.shared.arrays import Array, runs, weighted_quantile
 from cnvlet.shared.depth.gc_em import CLASSES, GcCurve, fit_curve, fit_curve_as_published
-from cnvlet.shared.depth.karyotype import Karyotype, copies_of_y, depth_of_one_copy, level_of
+from cnvlet.shared.depth.karyotype import (
+    Karyotype,
+    copies_of_x,
+    copies_of_y,
+    depth_of_one_copy,
+    level_of,
+    normal_level_of,
+)
 from cnvlet.shared.depth.options import NormalizeOptions
 from cnvlet.shared.depth.survey import BLOCK_BINS
 from cnvlet.shared.errors import InputError
@@ -45,6 +52,7 @@ class ContigLevels:
         self.is_well_mapped = (sample["mapq"] >= WELL_MAPPED * self.top_mapq) | (sample["count"] == 0)
         self.bins = bins = sample[self.is_well_mapped]
         self._count, self._gc, self._usable = (np.ascontiguousarray(bins[name]) for name in ("count", "gc", "usable"))
+        self._level_of = level_of if self._is_tumor else normal_level_of
         self._block_bins = int(np.clip(READS_PER_BLOCK / max(np.median(self._count), 1), 1, BLOCK_BINS))
         spans = runs(2 * bins["contig"] + bins["par"])
         firsts, stops = np.array(spans).T
@@ -82,8 +90,10 @@ class ContigLevels:
             return np.concatenate([ratios[part] for part in own]) / self._one_copy if len(own) else None
 
         x, y = block_copies(self._is_x), block_copies(self._is_y)
-        unmeasured_y = 0 if y_is_absent else None
-        return Karyotype(None if x is None else level_of(x), unmeasured_y if y is None else copies_of_y(y))
+        y_copies = copies_of_y(y) if y is not None else 0 if y_is_absent else None
+        y_share = 0.0 if y is None else float(np.mean(y > 0.7))
+        usual_x, _ = Karyotype(None, y_copies).nearest_normal()
+        return Karyotype(None if x is None else copies_of_x(x, usual_x), y_copies, y_share)
 
     def curve(self) -> GcCurve:
         return self._fit(self._settled_copies())
@@ -91,7 +101,12 @@ class ContigLevels:
     def scale_of(self, expected: Array) -> float:
         """What to multiply a model's expectations for `bins` by, to make them those of one copy."""
         ratios = self._ratios_to(expected)
-        return level_of(np.concatenate([own / n for own, n in zip(ratios, self._settled_copies(), strict=True) if n]))
+        copies = self._settled_copies()
+        levels = np.array([self._level_of(own) for own in ratios])
+        kept = (copies > 0) & (levels > 0)
+        scales, sizes = levels[kept] / copies[kept], self._parts.sizes[kept]
+        typical = weighted_quantile(scales, sizes)
+        return float(np.average(scales, weights=sizes * (np.abs(scales / typical - 1) < 0.1)))
 
     def _settled_copies(self) -> Array:
         is_mosaic = (np.abs(self._copies - self._copies.round()) > NEARLY_WHOLE) & (self._copies > 0.5)
@@ -119,4 +134,4 @@ class ContigLevels:
         return np.split(ratios, np.cumsum([len(block) for block in blocks])[:-1])
 
     def _levels_under(self, curve: GcCurve) -> Array:
-        return np.array([level_of(ratios) for ratios in self._block_ratios(curve)])
+        return np.array([self._level_of(ratios) for ratios in self._block_ratios(curve)])

@@ -15,6 +15,10 @@ STRAY_SD = 0.06
 # Real depth has heavier tails than a normal distribution.
 DEGREES_OF_FREEDOM = 12
 COST_OF_EXTRA_COPY = 0.7  # In log odds: changes of one copy are the commonest.
+COST_OF_MOSAIC, LEAST_MOSAIC_CHANGE = 4.0, 0.3
+READS_TO_ROUND = 150  # Per copy.
+# A long interval is measured in this many parts, so that a CNV inside it does not move its copy number.
+PARTS, READS_PER_PART = 9, 500
 EDGE_DOUBT = 3.0  # Edges within this log likelihood of the best lie in its confidence interval.
 MOST_PER_BIN = 4.0
 
@@ -51,21 +55,43 @@ class Depths:
         """
         sign = np.where(is_gain, 1, -1)
         change = np.nan_to_num((self.copies - baseline) * sign)
-        steps = np.stack([np.ones(len(change)), np.floor(change), np.ceil(change), np.full(len(change), 2)])
+        steps = np.stack([np.floor(change), np.ceil(change), np.ones(len(change)), np.full(len(change), 2)])
+        # With many reads, the nearest whole number is surer than the tails of any distribution.
+        steps = np.where(self.per_copy >= READS_TO_ROUND, change.round(), steps)
         steps = steps.clip(1, np.where(is_gain, np.inf, np.maximum(baseline, 1)))
         options = np.maximum(baseline + sign * steps, 0)
-        odds = self.log_likelihood(options) - self.log_likelihood(baseline) - COST_OF_EXTRA_COPY * np.log2(steps)
+        odds = self.log_likelihood(options) - COST_OF_EXTRA_COPY * np.log2(steps)
         best = np.argmax(odds + favour_more * (steps > 1), axis=0), np.arange(len(change))
-        return options[best].astype(np.int64), np.where(options[best] == baseline, -np.inf, odds[best])
+        as_mosaic = np.where(
+            change >= LEAST_MOSAIC_CHANGE, self.log_likelihood(np.nan_to_num(self.copies)) - COST_OF_MOSAIC, -np.inf
+        )
+        log_odds = np.maximum(odds[best], as_mosaic) - self.log_likelihood(baseline)
+        return options[best].astype(np.int64), np.where(options[best] == baseline, -np.inf, log_odds)
 
 
 class DepthMeter:
     def __init__(self, profile: Profile, noise: Noise) -> None:
         self.profile, self.noise = profile, noise
         self._totals = _running_totals(profile.start, profile.end, profile.count, profile.per_copy, profile.weight)
+        self._running_per_copy = self._totals[:, 1].copy()
 
     def measure(self, starts: Array, ends: Array, around: Array) -> Depths:
         """`around` is the copy number beside each interval."""
+        depths = self._totals_of(starts, ends, around)
+        long = np.flatnonzero(depths.per_copy >= PARTS * READS_PER_PART)
+        if len(long):
+            first, last = self.profile.bin_at(starts[long]), self.profile.bin_at(ends[long] - 1) + 1
+            cuts = np.linspace(self._totals[first, 1], self._totals[last, 1], PARTS + 1)
+            reads, per_copy = np.diff(self._totals[np.searchsorted(self._running_per_copy, cuts), :2], axis=0).T
+            copies = divide(reads, per_copy, np.nan)
+            is_usual = (
+                np.abs(copies - np.nanquantile(copies, 0.5, axis=1, method="lower")[:, None]) <= 0.3 + 0.1 * copies
+            )
+            usual = (reads * is_usual).sum(axis=1) / (per_copy * is_usual).sum(axis=1)
+            depths.reads[long] = np.where(is_usual.all(axis=1), depths.reads[long], usual * depths.per_copy[long])
+        return depths
+
+    def _totals_of(self, starts: Array, ends: Array, around: Array) -> Depths:
         profile = self.profile
         first, last = profile.bin_at(starts), profile.bin_at(ends - 1)
         whole = self._totals[np.maximum(last, first + 1)] - self._totals[first + 1]

@@ -32,8 +32,10 @@ def measure_noise(stretches: Sequence[tuple[Array, Array]], bin_size: int, mate_
     """From stretches of well-mapped bins, each as observed and expected reads."""
     observed, expected = (np.concatenate(values) for values in zip(*stretches, strict=True))
     if len(observed) >= FEWEST_WINDOWS * SCREENING_BINS:
-        deviation = np.abs(_z_scores(observed, expected, SCREENING_BINS))
-        is_quiet = np.repeat(deviation <= 3 * SD_PER_MAD * np.median(deviation), SCREENING_BINS)[: len(observed)]
+        # Steps between neighbours show the noise even if CNVs fill most of the stretches.
+        z = _z_scores(observed, expected, SCREENING_BINS)
+        is_near = np.abs(z) <= 4 * SD_PER_MAD * np.median(np.abs(np.diff(z))) / np.sqrt(2)
+        is_quiet = np.repeat(is_near | (np.abs(z) <= np.quantile(np.abs(z), 0.1)), SCREENING_BINS)[: len(observed)]
         observed, expected = observed[is_quiet], expected[is_quiet]
     lengths = WINDOW_BINS * bin_size
     counting = np.ones(len(lengths)) if mate_distance is None else 1 + lengths / np.hypot(lengths, 1.5 * mate_distance)

@@ -25,6 +25,8 @@ from cnvlet.shared.parallel import map_contigs
 
 log = logging.getLogger(__name__)
 
+LEAST_Y_FRAGMENT = 0.02
+
 
 def normalize(
     counts: Table,
@@ -142,7 +144,7 @@ def _describe_sex(karyotype: Karyotype, sex: SexChromosomes, settings: Normalize
         karyotype = Karyotype(*options.sex or karyotype.nearest_normal()) if has_x else Karyotype(None, None)
     label = karyotype.label(sex.letters)
     if karyotype.x is not None or karyotype.y is not None:
-        is_usual = label in (sex.letters, sex.letters[0] * 2) or "?" in label
+        is_usual = label in (sex.letters, sex.letters[0] * 2) or label.endswith("?")
         log.log(logging.INFO if is_usual else logging.WARNING, "the sex chromosomes look like %s", label)
         if options.sex and "?" not in label and Karyotype(*options.sex).label(sex.letters) != label:
             log.warning("that is not what --sex says; calls are made against --sex")
@@ -150,5 +152,15 @@ def _describe_sex(karyotype: Karyotype, sex: SexChromosomes, settings: Normalize
             log.warning("the pseudoautosomal regions of this genome are unknown; if it has any, give them with --par")
     elif has_x and not options.sex:
         log.info("the sex cannot be told from these reads; two copies of %s are expected unless --sex is given", sex.x)
+    has_fragment = not karyotype.nearest_normal()[1] and karyotype.y_share > LEAST_Y_FRAGMENT
+    if has_fragment:
+        log.warning("part of %s is present, as after a translocation; give --sex XY to see which part", sex.y)
     x, y = (None if copies is None else round(copies, 2) for copies in (karyotype.x, karyotype.y))
-    return {"karyotype": label, "given": options.sex is not None, "x": sex.x, "y": sex.y, "x_copies": x, "y_copies": y}
+    return {
+        "karyotype": label + f" + part of {sex.letters[1]}" * has_fragment,
+        "given": options.sex is not None,
+        "x": sex.x,
+        "y": sex.y,
+        "x_copies": x,
+        "y_copies": y,
+    }

@@ -61,7 +61,7 @@ def survey_bins(counts: Table, sequence: BinSequence, skipped: set[str], sex: Se
             usable[is_inside(middle, shadowed[contig])] = 0
         is_sliced = False
         if contig != sex.y or is_partial:
-            unsequenced = unsequenced_bins(count, usable, reads_per_base)
+            unsequenced = unsequenced_bins(count, usable, reads_per_base, contig in (sex.x, sex.y))
             usable[unsequenced], is_sliced = 0, bool(unsequenced.any())
 
         rows = np.flatnonzero(usable)

@@ -11,10 +11,11 @@ SHORTEST_IN_SLICED = 20_000
 SHORTEST_AT_END = 1_000_000
 
 
-def unsequenced_bins(counts: Array, usable: Array, reads_per_base: float) -> Array:
+def unsequenced_bins(counts: Array, usable: Array, reads_per_base: float, may_be_single: bool) -> Array:
     """Long empty stretches of a contig that is mostly empty, and very long ones at its ends.
 
-    No living sample has lost every copy of so much. Any other empty stretch is evidence of a deletion.
+    No living sample has lost every copy of so much, unless it `may_be_single`, as X and Y. Any
+    other empty stretch is evidence of a deletion.
     """
     rows = np.flatnonzero(usable)
     unsequenced = np.zeros(len(counts), bool)
@@ -26,7 +27,9 @@ def unsequenced_bins(counts: Array, usable: Array, reads_per_base: float) -> Arr
     is_sliced = bases[is_empty].sum() > SLICED_IF_EMPTY * bases.sum()
     for first, stop in true_runs(is_empty) if is_sliced or is_empty[0] or is_empty[-1] else ():
         length, is_at_end = bases[first:stop].sum(), first == 0 or stop == len(bases)
-        if (is_sliced and (is_at_end or length >= SHORTEST_IN_SLICED)) or (is_at_end and length >= SHORTEST_AT_END):
+        if (is_sliced and (is_at_end or length >= SHORTEST_IN_SLICED)) or (
+            is_at_end and length >= SHORTEST_AT_END and not may_be_single
+        ):
             # One more block on each side, where the depth ramps down.
             unsequenced[rows[max(first - 1, 0) * block : (stop + 1) * block]] = True
     return unsequenced

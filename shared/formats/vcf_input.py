@@ -4,8 +4,10 @@ import logging
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -15,11 +17,18 @@ from pysam.utils import SamtoolsError
 
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError, some_of
-from cnvlet.shared.formats.calls import DEL, DUP, PASS, Call, CallSet, parse_calls
+from cnvlet.shared.formats.calls import BY_BOTH, BY_DEPTH, BY_JUNCTION, DEL, DUP, PASS, Call, CallSet, parse_calls
 from cnvlet.shared.formats.header import Header
 from cnvlet.shared.formats.inputs import display_name, numbered_lines, open_bytes
 
 log = logging.getLogger(__name__)
+
+_FORMAT_FIELDS: dict[str, tuple[str, Callable[[Any], Any]]] = {
+    "CN": ("cn", round),
+    "ECN": ("expected_cn", round),
+    "CNF": ("cn_estimate", partial(round, ndigits=2)),
+    "MF": ("mosaic_fraction", partial(round, ndigits=2)),
+}
 
 
 def read_calls(path: str) -> CallSet:
@@ -48,9 +57,17 @@ def _read_sites(path: str, plain: str) -> CallSet:
                 (min(0, *info.get(key, ()), 0), max(0, *info.get(key, ()), 0)) for key in ("CIPOS", "CIEND")
             )
             verdict = ";".join(map(str, record.filter)) or PASS
+            fields = dict(record.samples[0]) if sample else {}
+            numbers: dict[str, Any] = {
+                name: convert(fields[key])
+                for key, (name, convert) in _FORMAT_FIELDS.items()
+                if isinstance(fields.get(key), int | float) and fields[key] >= 0
+            }
+            claim = info.get("SVCLAIM")
             calls.append(
                 Call(record.chrom, record.pos, record.stop, kind, filter=verdict, sample=sample, start_ci=start_ci,
-                     end_ci=end_ci, extra={"id": record.id or "."})
+                     end_ci=end_ci, qual=record.qual and max(round(record.qual, 1), 0), extra={"id": record.id or "."},
+                     claim=claim if claim in (BY_DEPTH, BY_JUNCTION, BY_BOTH) else None, **numbers)
             )  # fmt: skip
     if others:
         log.info("%s: left out %d records that are neither deletions nor duplications", display_name(path), others)

@@ -12,7 +12,7 @@ from cnvlet.shared.arrays import Array
 from cnvlet.shared.depth.likelihood import DepthMeter
 from cnvlet.shared.depth.profile import Profile
 from cnvlet.shared.formats.header import Header
-from cnvlet.shared.segment.background import SHORTEST_LARGE_EVENT
+from cnvlet.shared.segment.depth_calls import mosaic_fractions
 
 UNSUPPORTED_LOG_ODDS = -11.0
 WELL_SUPPORTED_LOG_ODDS = 4.0  # Reached at this share of the support that one copy should give:
@@ -52,6 +52,7 @@ class Verdicts:
     estimate: Array
     baseline: Array
     depth_log_odds: Array
+    mosaic_fraction: Array
 
 
 def spans(junctions: Array) -> tuple[Array, Array, Array]:
@@ -80,17 +81,18 @@ def judge_junctions(junctions: Array, meter: DepthMeter, coverage: Coverage) -> 
     ceiling = MOST_LOG_ODDS - np.log(np.maximum(length / SHORT, 1))
     log_odds = np.minimum(support_log_odds(junctions, coverage), ceiling) + depth_log_odds
     log_odds[is_contradicted(meter, starts, ends, baseline, copies)] = -np.inf
-    return Verdicts(log_odds, copies, depths.copies, baseline, depth_log_odds)
+    # Across the edge of a PAR one junction gives two copy numbers, which are left to depth.
+    first, last = (meter.profile.copies[meter.profile.bin_at(at)] for at in (starts + FLANK, ends - FLANK))
+    log_odds[(first != last) & (length > 2 * FLANK)] = -np.inf
+    return Verdicts(log_odds, copies, depths.copies, baseline, depth_log_odds, mosaic_fractions(depths, baseline))
 
 
 def background_copies(profile: Profile, starts: Array, ends: Array) -> Array:
-    """The copies of a megabase event around each interval, or else the expected ones."""
-    before, middle, after = (profile.bin_at(at) for at in (starts - FLANK, (starts + ends) // 2, ends + FLANK))
-    change_before, change_after = (
-        profile.background[at].astype(np.int64) - profile.copies[at] for at in (before, after)
-    )
-    is_nested = (change_before == change_after) & (ends - starts < SHORTEST_LARGE_EVENT)
-    return np.where(is_nested, profile.background[middle], profile.copies[middle]).astype(np.int64)
+    """The copies of a megabase event or an aneuploidy around each interval, or else the expected ones."""
+    flank = np.maximum((ends - starts) // 20, FLANK)
+    before, middle, after = (profile.bin_at(at) for at in (starts - flank, (starts + ends) // 2, ends + flank))
+    left, right = (profile.background[at].astype(np.int64) - profile.copies[at] for at in (before, after))
+    return np.asarray(np.maximum(profile.copies[middle] + np.where(np.abs(left) < np.abs(right), left, right), 0))
 
 
 def baseline_copies(meter: DepthMeter, starts: Array, ends: Array) -> Array:

@@ -41,6 +41,7 @@ def judged_with_depth(contig_length: int, junctions: Array, meter: DepthMeter, c
         verdicts.baseline,
         verdicts.estimate,
         verdicts.depth_log_odds,
+        verdicts.mosaic_fraction,
     )
     return [
         replace(
@@ -50,9 +51,10 @@ def judged_with_depth(contig_length: int, junctions: Array, meter: DepthMeter, c
             filter=PASS if qual >= PASSING_QUALITY else LOW_QUALITY,
             expected_cn=baseline,
             cn_estimate=rounded_copies(estimate),
+            mosaic_fraction=rounded_copies(fraction),
             claim=BY_BOTH if by_depth > DEPTH_AGREES_ABOVE else BY_JUNCTION,
         )
-        for call, cn, qual, baseline, estimate, by_depth in zip(
+        for call, cn, qual, baseline, estimate, by_depth, fraction in zip(
             as_calls(meter.profile.contig, contig_length, junctions[kept]),
             *(column[kept].tolist() for column in columns),
             strict=True,

@@ -73,7 +73,7 @@ class Reconciler:
     def reconcile(self, given: Sequence[Call]) -> list[Call]:
         found = dict(enumerate(self._junctions.calls))
         claimed: set[int] = set()
-        unexplained, remainders, settled = [], [], []
+        unexplained, leftovers, settled = [], [], []
         for call in given:
             if call.filter in (PILEUP, POSSIBLE_PAR) or call.paralog_set:
                 settled.append(call)
@@ -85,60 +85,51 @@ class Reconciler:
                 unexplained.append(call)
                 continue
             best = max(explaining, key=lambda number: likeness(call, self._junctions.calls[number]))
-            found[best] = self._confirmed(inherit(self._junctions.calls[best], call), call)
+            found[best] = _confirmed(inherit(self._junctions.calls[best], call), call)
             claimed.update(explaining)
-            remainders += _remainders(call, [self._junctions.calls[number] for number in explaining])
+            leftovers += _leftovers(call, [self._junctions.calls[number] for number in explaining])
 
         calls = [call for number, call in found.items() if self._discover or number in claimed]
         calls += self._by_depth(unexplained)
-        calls += [call for call in self._by_depth(remainders) if call.filter == PASS]
-        if self._discover:
-            calls = self._with_proposals(calls)
-        return settled + calls
+        known = CallIndex(call for call in calls if call.filter == PASS)
+        calls += [call for call in self._by_depth(leftovers) if call.filter == PASS and known.most_alike(call) is None]
+        return settled + self._without_orphans(self._with_proposals(calls) if self._discover else calls)
 
     def _explain(self, call: Call) -> tuple[list[int], list[int]]:
         """The junctions that account for a given call, or else those that only repeat a part of it."""
-        near = [(number, self._junctions.calls[number]) for number in self._junctions.near(call)]
-        if call.size >= SHORTEST_LARGE_EVENT or call.claim != BY_DEPTH:
-            alike = [(likeness(call, other), number) for number, other in near if _may_replace(call, other)]
-            return [max(alike)[1]] if alike else [], []
+        if call.claim != BY_DEPTH:
+            alike = self._junctions.most_alike(call)
+            return [] if alike is None else [alike], []
         peers = [
             (number, other)
-            for number, other in near
-            if (call.overlap(other) or likeness(call, other)) and other.expected_cn == call.expected_cn
-            and (other.filter == PASS or likeness(call, other))
-        ]  # fmt: skip
+            for number in self._junctions.near(call)
+            for other in [self._junctions.calls[number]]
+            if likeness(call, other)
+            or (call.overlap(other) and other.filter == PASS and other.expected_cn == call.expected_cn)
+        ]
         covered = sum(call.overlap(other) for _, other in peers)
-        if covered >= LEAST_EXPLAINED * call.size or call.filter != PASS:
+        if covered >= LEAST_EXPLAINED * call.size or call.filter != PASS or any(likeness(call, o) for _, o in peers):
             return [number for number, _ in peers], []
         return [], [number for number, other in peers if _is_part_of(other, call)]
 
-    @staticmethod
-    def _confirmed(found: Call, given: Call) -> Call:
-        """A junction, however weak, takes nothing from what depth alone has shown."""
-        if given.claim != BY_DEPTH or given.filter != PASS or not likeness(found, given):
-            return found
-        if given.size >= SHORTEST_LARGE_EVENT:
-            found = replace(
-                found,
-                cn=given.cn,
-                cn_estimate=given.cn_estimate,
-                expected_cn=given.expected_cn,
-                mosaic_fraction=given.mosaic_fraction,
-            )
-        return replace(found, filter=PASS, qual=max(found.qual or 0, given.qual or 0))
+    def _without_orphans(self, calls: list[Call]) -> list[Call]:
+        """Ordinary depth is a call only inside another. It is none where junctions have parted that in two."""
+        profile = self._meter.profile
+        expected = profile.copies[profile.bin_at(np.mean(_places(calls), axis=0))].tolist()
+        passing = [call for call in calls if call.filter == PASS and call.size >= SHORTEST_LARGE_EVENT]
+        return [
+            call
+            for call, copies in zip(calls, expected, strict=True)
+            if call.cn != copies
+            or call.claim != BY_DEPTH
+            or any(other.cn == call.expected_cn and 2 * other.overlap(call) > call.size for other in passing)
+        ]
 
     def _by_depth(self, calls: Sequence[Call]) -> list[Call]:
         calls = [replace(call, pairs=0, splits=0, clips=0) for call in calls]
         snapped, log_odds = self._breakends.snap(self._with_baselines(calls))
         judged = judge_by_depth(self._meter, snapped, log_odds)
-        # A large event set the background that the meter sees, and was measured without it.
-        return [
-            before
-            if before.claim == BY_DEPTH and before.qual is not None and before.size >= SHORTEST_LARGE_EVENT
-            else after
-            for before, after in zip(snapped, judged, strict=True)
-        ]
+        return [before if _stands_as_measured(before) else after for before, after in zip(snapped, judged, strict=True)]
 
     def _with_baselines(self, calls: Sequence[Call]) -> list[Call]:
         starts, ends = _places(calls)
@@ -178,19 +169,27 @@ def _places(calls: Sequence[Call]) -> tuple[Array, Array]:
     return starts, ends
 
 
-def _may_replace(call: Call, junction: Call) -> bool:
-    """Depth places a large event's ends well, so a junction must lie near both. Another caller's are not known."""
-    if call.claim != BY_DEPTH:
-        return likeness(call, junction) > 0
-    doubt = max(abs(offset) for offset in (*(call.start_ci or (0,)), *(call.end_ci or (0,))))
-    reach: float = doubt + 0.01 * call.size
-    return max(abs(call.start - junction.start), abs(call.end - junction.end)) <= reach
+def _stands_as_measured(call: Call) -> bool:
+    """A large event set the background that the meter sees, and was measured without it."""
+    is_large = call.size >= SHORTEST_LARGE_EVENT or call.mosaic_fraction is not None
+    return is_large and call.claim == BY_DEPTH and call.qual is not None
 
 
-def _remainders(call: Call, explaining: Sequence[Call]) -> list[Call]:
-    """The parts of a depth call that lie outside the junctions' calls."""
-    if call.claim != BY_DEPTH or call.size >= SHORTEST_LARGE_EVENT:
+def _confirmed(found: Call, given: Call) -> Call:
+    """A junction, however weak, takes nothing from what depth alone has shown."""
+    if given.claim != BY_DEPTH or given.filter != PASS or not likeness(found, given):
+        return found
+    return replace(found, filter=PASS, qual=max(found.qual or 0, given.qual or 0))
+
+
+def _leftovers(call: Call, explaining: Sequence[Call]) -> list[Call]:
+    """The parts of a depth call that lie outside the junctions' calls, or the whole if it goes further than they."""
+    if call.claim != BY_DEPTH or call.cn is None:
         return []
+    call = replace(call, qual=None)
+    around = max(explaining, key=lambda other: other.size)
+    if call.overlap(around) >= MOSTLY_INSIDE * call.size and not any(likeness(call, other) for other in explaining):
+        return [] if _is_part_of(call, around) else [replace(call, expected_cn=around.cn)]
     parts, start, start_ci = [], call.start, call.start_ci
     vague = (-END_MARGIN, END_MARGIN)
     for other in sorted(explaining, key=lambda other: other.start):

@@ -33,7 +33,7 @@ class _Refiner:
 
     def refine(self, contig: str, given: Sequence[Call]) -> list[Call]:
         length = self.evidence.header.contigs[contig]
-        profile = self.depth.profile(contig)[0] if self.depth else None
+        profile = self.depth.profile(contig, keep_mosaics=True)[0] if self.depth else None
         meter = DepthMeter(profile, self.depth.noise) if self.depth and profile else None
         rows = load_rows(
             self.evidence, contig, [(start, end) for start, end, _ in profile.pileups] if profile is not None else []

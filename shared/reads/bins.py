@@ -62,8 +62,9 @@ class BinCounter:
     def typical_reads_per_base(self) -> float:
         """The depth where the typical read lies, which neither empty stretches nor pile-ups disturb."""
         depths = np.concatenate(self._window_depths)
-        ceiling = np.quantile(depths, 0.9, method="lower")
-        return weighted_quantile(depths, np.minimum(depths, 10 * ceiling)) / self._size
+        is_more_than_stray = depths >= np.quantile(depths, 0.9, method="lower") / 100
+        ceiling = np.quantile(depths[is_more_than_stray], 0.75, method="lower")
+        return weighted_quantile(depths, np.minimum(depths, ceiling)) / self._size
 
     def has_reads(self, contig: str) -> bool:
         return contig in self._fine.rows

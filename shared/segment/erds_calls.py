@@ -2,51 +2,29 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from cnvlet.shared.arrays import Array, runs
+from cnvlet.shared.arrays import Array
 from cnvlet.shared.depth.likelihood import DepthMeter, best_edges
 from cnvlet.shared.depth.profile import Profile
 from cnvlet.shared.errors import InputError
-from cnvlet.shared.formats.calls import BY_DEPTH, DEL, DUP, PASS, PILEUP, POSSIBLE_PAR, Call, CallSet
+from cnvlet.shared.formats.calls import BY_DEPTH, DUP, LOW_QUALITY, PASS, PILEUP, POSSIBLE_PAR, Call, CallSet
 from cnvlet.shared.formats.inputs import display_name
 from cnvlet.shared.formats.vcf_input import read_het_snvs
 from cnvlet.shared.genome.contigs import match_names, side_contigs
 from cnvlet.shared.parallel import map_contigs
-from cnvlet.shared.segment.background import LargeEvent
-from cnvlet.shared.segment.depth_calls import judge_by_depth, quality
+from cnvlet.shared.segment.depth_calls import PASSING_QUALITY, judge_by_depth, quality
 from cnvlet.shared.segment.erds import ErdsModel
+from cnvlet.shared.segment.events import Event, events_of_path, join, large_events, parted_at_gaps
 from cnvlet.shared.segment.sample_depth import SampleDepth
 
 log = logging.getLogger(__name__)
 
-# Segments of one type are joined across a break this small beside the shorter of them.
-WIDEST_BREAK = 0.15
-# Neighbours of different copy number stay apart only if each has this many reads per copy to show it.
-READS_TO_STAND_APART = 300
-# A return to the expected copies this large, beside a large event, means that there are two events.
-SPLITS_LARGE_EVENT = 0.05
+SHORTEST_NORMAL_STRETCH = 20_000  # That parts a large event in two.
 PAR_FROM_END = 0.1  # Of its own length.
 EDGE_REACH = 50  # Bins.
-
-
-@dataclass(frozen=True)
-class Segment:
-    first: int
-    stop: int
-    copies: int
-    baseline: int
-    log_odds: float = 0.0  # Known already only of a large event.
-
-    @property
-    def bins(self) -> int:
-        return self.stop - self.first
-
-    @property
-    def type(self) -> str:
-        return DUP if self.copies > self.baseline else DEL
 
 
 def call_erds(depth: SampleDepth, het_snvs: Mapping[str, Array], threads: int = 1) -> CallSet:
@@ -74,32 +52,35 @@ def load_snvs(path: str, sample: str, contigs: Mapping[str, int], contigs_source
 
 
 def _call_contig(depth: SampleDepth, model: ErdsModel, contig: str) -> list[Call]:
-    profile, large_events = depth.profile(contig)
+    profile, levels = depth.profile(contig)
     calls = [
         Call(contig, start, end, DUP, round(copies), 0.0, PILEUP, cn_estimate=round(copies, 2), claim=BY_DEPTH)
         for start, end, copies in profile.pileups
     ]
     if not len(profile):
         return calls
-    states = model.copy_numbers(profile)
-    segments = [
-        Segment(first, stop, int(states[first]), int(profile.background[first]))
-        for first, stop in runs(states.astype(np.int16) - profile.background)
-        if states[first] != profile.background[first]
-    ]
-    dispersion = model.dispersion(profile)
+    events = events_of_path(profile, model.copy_numbers(profile))
+    meter, dispersion = DepthMeter(profile, depth.noise), model.dispersion(profile)
     if depth.as_published:
-        judged = judge_by_depth(DepthMeter(profile, depth.noise), _as_calls(profile, segments, dispersion))
-        return [replace(call, filter=PASS) for call in judged]
+        return [replace(call, filter=PASS) for call in judge_by_depth(meter, _as_calls(profile, events, dispersion))]
 
-    large, segments = _split_large_events(profile, large_events, _join(profile, segments))
-    calls += judge_by_depth(DepthMeter(profile, depth.noise), _as_calls(profile, segments, dispersion))
+    events = [part for event in join(profile, events) for part in parted_at_gaps(profile, event)]
+    small = dict(zip(events, judge_by_depth(meter, _as_calls(profile, events, dispersion)), strict=True))
+    normal_stretches = [
+        event
+        for event, call in small.items()
+        if call.filter == PASS and call.cn == profile.copies[event.first] and call.size >= SHORTEST_NORMAL_STRETCH
+    ]
+    large = large_events(profile, levels, normal_stretches)
     if large:
+        if not large[0].is_aneuploidy:
+            small = {event: call for event, call in small.items() if event not in normal_stretches}
+        large = [part for event in large for part in parted_at_gaps(profile, event)]
         plain = depth.plain_profile(contig)
         calls += [
             _judge_large(plain, depth, *both) for both in zip(_as_calls(plain, large, dispersion), large, strict=True)
         ]
-    return _doubt_unknown_par(calls, profile, depth)
+    return _doubt_unknown_par([*calls, *small.values()], profile, depth)
 
 
 def _doubt_unknown_par(calls: list[Call], profile: Profile, depth: SampleDepth) -> list[Call]:
@@ -116,58 +97,10 @@ def _doubt_unknown_par(calls: list[Call], profile: Profile, depth: SampleDepth) 
     return [replace(call, filter=POSSIBLE_PAR) if could_be_par(call) else call for call in calls]
 
 
-def _join(profile: Profile, segments: list[Segment]) -> list[Segment]:
-    """Mend the breaks and the changes of level that noise makes inside one CNV."""
-    joined: list[Segment] = []
-    for segment in segments:
-        while joined and _belong_together(profile, joined[-1], segment):
-            before = joined.pop()
-            segment = replace(max(before, segment, key=lambda part: part.bins), first=before.first, stop=segment.stop)
-        joined.append(segment)
-    return joined
-
-
-def _belong_together(profile: Profile, left: Segment, right: Segment) -> bool:
-    if (left.type, left.baseline) != (right.type, right.baseline):
-        return False
-    shorter = min(left, right, key=lambda part: part.bins)
-    if right.first - left.stop > 5 * (left.bins + right.bins):
-        return False
-    if profile.weight[left.stop : right.first].sum() > WIDEST_BREAK * shorter.bins:
-        return False
-    part = slice(shorter.first, shorter.stop)
-    # Levels are harder to tell apart the higher they are.
-    needed = READS_TO_STAND_APART * max(left.copies, right.copies) ** 2 / max((left.copies - right.copies) ** 2, 1e-9)
-    return bool(profile.weight[part] @ profile.per_copy[part] < needed)
-
-
-def _split_large_events(
-    profile: Profile, events: list[LargeEvent], segments: list[Segment]
-) -> tuple[list[Segment], list[Segment]]:
-    """The large events as segments, and the other segments, less those that only part two large ones."""
-    large, dividers = [], set()
-    for event in events:
-        first = event.first
-        breaks = [
-            segment
-            for segment in segments
-            if event.first <= segment.first and segment.stop <= event.stop
-            and segment.copies == profile.copies[segment.first]
-            and segment.bins >= SPLITS_LARGE_EVENT * (event.stop - event.first)
-        ]  # fmt: skip
-        dividers.update(breaks)
-        for stop, resume in [*((segment.first, segment.stop) for segment in breaks), (event.stop, event.stop)]:
-            if stop > first:
-                expected = int(np.median(profile.copies[first:stop]))
-                large.append(Segment(first, stop, max(expected + event.change, 0), expected, event.log_odds))
-            first = resume
-    return large, [segment for segment in segments if segment not in dividers]
-
-
-def _as_calls(profile: Profile, segments: list[Segment], dispersion: float) -> list[Call]:
-    if not segments:
+def _as_calls(profile: Profile, events: list[Event], dispersion: float) -> list[Call]:
+    if not events:
         return []
-    first, stop, copies, baseline = np.array([(s.first, s.stop, s.copies, s.baseline) for s in segments]).T
+    first, stop, copies, baseline = np.array([(s.first, s.stop, s.copies, s.baseline) for s in events]).T
     inward = np.minimum((stop - first - 1) // 2, EDGE_REACH)
     outward = np.minimum(stop - first + 2, EDGE_REACH)
     _, start_low, start_high = best_edges(
@@ -182,14 +115,15 @@ def _as_calls(profile: Profile, segments: list[Segment], dispersion: float) -> l
     end_ci = np.minimum(ends[end_low - 1] - end, 0) - half, np.maximum(ends[end_high - 1] - end, 0) + half
     places = np.column_stack([start, end, *start_ci, *end_ci]).tolist()
     return [
-        Call(profile.contig, s, e, segment.type, expected_cn=segment.baseline, start_ci=(a, b), end_ci=(c, d))
-        for segment, (s, e, a, b, c, d) in zip(segments, places, strict=True)
+        Call(profile.contig, s, e, event.type, expected_cn=event.baseline, start_ci=(a, b), end_ci=(c, d))
+        for event, (s, e, a, b, c, d) in zip(events, places, strict=True)
     ]
 
 
-def _judge_large(profile: Profile, depth: SampleDepth, call: Call, segment: Segment) -> Call:
+def _judge_large(profile: Profile, depth: SampleDepth, call: Call, event: Event) -> Call:
     """Each window of a large event is evidence of its own, so even the small change of a mosaic can be certain."""
-    # The PAR has a copy more than the rest of a male's X, and is left out of the estimate.
-    is_own = profile.copies == segment.baseline
-    (measured,) = judge_by_depth(DepthMeter(profile.where(is_own), depth.noise), [call], other_log_odds=np.inf)
-    return replace(measured, qual=float(quality(segment.log_odds)))
+    if event.is_aneuploidy:  # The PAR has a copy more than the rest of a male's X, and is left out of the estimate.
+        profile = profile.where(profile.copies == event.baseline)
+    (measured,) = judge_by_depth(DepthMeter(profile, depth.noise), [call], other_log_odds=np.inf)
+    qual = float(quality(event.log_odds or 0))
+    return replace(measured, qual=qual, filter=measured.filter if qual >= PASSING_QUALITY else LOW_QUALITY)

@@ -6,7 +6,7 @@ from cnvlet.shared.arrays import Array
 from cnvlet.shared.depth.noise import measure_noise
 from cnvlet.shared.depth.profile import Profile, load_profile
 from cnvlet.shared.formats.table import Table
-from cnvlet.shared.segment.background import LargeEvent, with_background
+from cnvlet.shared.segment.background import Level, with_background
 
 TRAINING_BINS = 200_000
 STRETCH_BINS = 10_000
@@ -31,9 +31,9 @@ class SampleDepth:
         """Without a background, for measuring events that would themselves set it."""
         return load_profile(self.table, contig, self.as_published)
 
-    def profile(self, contig: str) -> tuple[Profile, list[LargeEvent]]:
+    def profile(self, contig: str, keep_mosaics: bool = False) -> tuple[Profile, list[Level]]:
         profile = self.plain_profile(contig)
-        return (profile, []) if self.as_published else with_background(profile, self.bin_size)
+        return (profile, []) if self.as_published else with_background(profile, self.bin_size, keep_mosaics)
 
     def _training_stretches(self) -> list[Profile]:
         """Evenly spread pieces of the longest contigs, autosomes first. Models learn from these alone."""

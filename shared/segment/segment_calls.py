@@ -41,7 +41,7 @@ PILEUP_LOG2 = 3.3
 def published_calls(segments: Table) -> CallSet:
     calls = []
     for contig, rows in each_contig(segments):
-        for row in np.flatnonzero((np.abs(rows["log2"]) > LEAST_LOG2) & (rows["p_value"] < HIGHEST_P_VALUE)):
+        for row in np.flatnonzero((np.abs(rows["log2"]) > LEAST_LOG2) & (rows["p_value"] < HIGHEST_P_VALUE)).tolist():
             call = call_of(contig, rows, row, row + 1)
             verdict = GERMLINE if abs(rows["normal_log2"][row]) > LEAST_LOG2 else PASS
             qual = min(-10 * np.log10(max(rows["p_value"][row], 1e-30)), depth_calls.HIGHEST_QUALITY)
@@ -53,9 +53,10 @@ def tumor_calls(segments: Table) -> CallSet:
     """By ratio alone, so copy numbers are of the sample as a whole and not of its tumour cells."""
     calls = []
     for contig, rows in each_contig(segments):
-        for row in np.flatnonzero((np.abs(rows["log2"]) > LEAST_LOG2) | (np.abs(rows["normal_log2"]) > LEAST_LOG2)):
-            call = judge_somatic(call_of(contig, rows, row, row + 1), rows, slice(row, row + 1))
-            calls += [replace(call, cn=None)] if abs(rows["log2"][row]) > LEAST_LOG2 else []
+        for row in np.flatnonzero(np.abs(rows["log2"]) > LEAST_LOG2).tolist():
+            calls.append(
+                judge_somatic(replace(call_of(contig, rows, row, row + 1), cn=None), rows, slice(row, row + 1))
+            )
     return as_call_set(segments, calls)
 
 
