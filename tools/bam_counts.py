@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Sequence
 from contextlib import closing
+from functools import partial
 
 from cnvlet.tools import frame
 from cnvlet.tools.options import add_reference, add_scan_options, scan_options
@@ -23,7 +24,16 @@ def build_parser() -> frame.Parser:
     parser.add_argument(
         "--starts", type=frame.Output, metavar="FILE", help="also write the read starts at a seeded 1%% of positions"
     )
-    add_reference(parser, required=False, purpose="; --evidence needs it for CRAM")
+    add = parser.add_argument
+    add("--alleles", type=frame.Output, metavar="FILE", help="also write the reads for each allele of --snvs")
+    add(
+        "--snvs",
+        type=frame.Input,
+        metavar="VCF",
+        help="the heterozygous SNVs to count, such as a tumour's inherited ones",
+    )
+    add("--snv-sample", metavar="NAME", help="whose genotypes to take from --snvs (default: this sample's)")
+    add_reference(parser, required=False, purpose="; --evidence and --alleles need it for CRAM")
     add_scan_options(parser)
     parser.add_common_options()
     return parser
@@ -33,21 +43,23 @@ def count(options: argparse.Namespace) -> None:
     from cnvlet.shared.formats.outputs import Outputs
     from cnvlet.shared.formats.table_io import write_table
     from cnvlet.shared.genome.reference import Reference
+    from cnvlet.shared.genome.sites import load_snvs
     from cnvlet.shared.reads.scan import open_reads
 
+    frame.require_with("--snvs", options.snvs, "--alleles", options.alleles)
+    frame.require_with("--alleles", options.alleles, "--snvs", options.snvs)
     reference = Reference(options.reference) if options.reference else None
     settings = scan_options(options, evidence=bool(options.evidence), starts=bool(options.starts))
     with closing(open_reads(options.reads, reference, settings)) as reads, frame.progress_bar(options) as progress:
-        scan = reads.scan(options.threads, progress)
+        sample = options.snv_sample or reads.sample.name
+        snvs = load_snvs(options.snvs, sample, reads.sample.contigs, reads.source) if options.snvs else None
+        scan = reads.scan(options.threads, progress, snvs)
+    write = partial(write_table, threads=options.threads)
     with Outputs() as outputs:
-        for path, table in (
-            (options.evidence, scan.evidence),
-            (options.starts, scan.starts),
-            (options.output, scan.counts),
-        ):
-            if path:
-                with outputs.open(path) as stream:
-                    write_table(table, stream, options.threads)
+        outputs.write(options.evidence, write, scan.evidence)
+        outputs.write(options.starts, write, scan.starts)
+        outputs.write(options.alleles, write, scan.alleles)
+        outputs.write(options.output, write, scan.counts)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Sequence
 
 from cnvlet.tools import frame
-from cnvlet.tools.options import add_genes, add_pictures
+from cnvlet.tools.options import add_alleles, add_genes, add_pictures
 
 
 def build_parser() -> frame.Parser:
@@ -20,6 +20,8 @@ def build_parser() -> frame.Parser:
     add("--depth", type=frame.Input, required=True, metavar="FILE", help="the table from gc-normalize")
     add("--evidence", type=frame.Input, metavar="FILE", help="the table from bam-counts --evidence, for the pictures")
     add("--qc", type=frame.Output, metavar="FILE", help="also write the QC figures as JSON; MultiQC finds *_mqc.json")
+    add("--segments", type=frame.Input, metavar="FILE", help="a tumour's segments, from bic-segment or purity-fit")
+    add_alleles(parser)
     add_genes(parser)
     add_pictures(parser)
     parser.add_common_options()
@@ -35,9 +37,11 @@ def report(options: argparse.Namespace) -> None:
     from cnvlet.shared.formats.vcf_input import read_calls
     from cnvlet.shared.genome.contigs import place_calls
     from cnvlet.shared.genome.genes import Annotation
-    from cnvlet.shared.report.page import build_report
+    from cnvlet.shared.genome.sites import load_alleles
+    from cnvlet.shared.report.page import Report, Tumor, build_report
     from cnvlet.shared.segment.sample_depth import SampleDepth
 
+    frame.require_with("--alleles", options.alleles, "--segments", options.segments)
     given = read_calls(options.calls)
     depth = read_table(options.depth, "depth")
     evidence = read_table(options.evidence, "evidence") if options.evidence else None
@@ -47,13 +51,18 @@ def report(options: argparse.Namespace) -> None:
     placed = place_calls(given.calls, display_name(options.calls), contigs, options.depth)
     calls = CallSet(depth.header, placed).in_genome_order().calls
     hits = Annotation.read(options.genes, contigs, options.depth).hits(calls) if options.genes else None
-    built = build_report(calls, SampleDepth(depth), evidence, hits, options.pictures, options.threads)
+    tumor = None
+    if options.segments:
+        segments = read_table(options.segments, "segments")
+        require_same_sample({options.depth: depth.header, options.segments: segments.header})
+        normal = segments.header.facts["normal"]
+        tumor = Tumor(
+            segments, load_alleles(options.alleles, depth.header, normal, options.depth) if options.alleles else {}
+        )
+    built = build_report(calls, SampleDepth(depth), evidence, hits, options.pictures, options.threads, tumor)
     with Outputs() as outputs:
-        if options.qc:
-            with outputs.open(options.qc) as stream:
-                built.qc.write_for_multiqc(stream)
-        with outputs.open(options.output) as stream:
-            built.write(stream)
+        outputs.write(options.qc, Report.write_qc, built)
+        outputs.write(options.output, Report.write, built)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -3,7 +3,6 @@
 import argparse
 from collections.abc import Sequence
 
-from cnvlet.shared.errors import InputError
 from cnvlet.tools import frame
 from cnvlet.tools.options import add_genes, add_reference
 
@@ -29,6 +28,8 @@ def build_parser() -> frame.Parser:
     add("--gene-table", type=frame.Output, metavar="FILE", help="also write a row for each gene under each call")
     add("--bedgraph", type=frame.Output, metavar="FILE", help="also write the passing calls' copy numbers")
     add("--depth", type=frame.Input, metavar="FILE", help="make --bedgraph show each bin of this depth table instead")
+    add("--seg", type=frame.Output, metavar="FILE", help="also write --segments as SEG, for IGV and GISTIC")
+    add("--segments", type=frame.Input, metavar="FILE", help="the table from bic-segment or purity-fit")
     parser.add_common_options()
     return parser
 
@@ -39,19 +40,17 @@ def export(options: argparse.Namespace) -> None:
     from cnvlet.shared.formats.gene_table import write_gene_table
     from cnvlet.shared.formats.inputs import display_name
     from cnvlet.shared.formats.outputs import Outputs
+    from cnvlet.shared.formats.seg import write_seg
     from cnvlet.shared.formats.table_io import read_table
     from cnvlet.shared.formats.vcf_input import read_calls
     from cnvlet.shared.genome.genes import Annotation
     from cnvlet.shared.genome.reference import Reference
     from cnvlet.shared.report.export import Export
 
-    for needs, given, needed, other in (
-        ("--gene-table", options.gene_table, "--genes", options.genes),
-        ("--depth", options.depth, "--bedgraph", options.bedgraph),
-        ("--index", options.index, "-o FILE", options.output != "-"),
-    ):
-        if given and not other:
-            raise InputError(f"{needs} needs {needed}. Give both.")
+    frame.require_with("--gene-table", options.gene_table, "--genes", options.genes)
+    frame.require_with("--depth", options.depth, "--bedgraph", options.bedgraph)
+    frame.require_with("--index", options.index, "-o FILE", options.output != "-")
+    frame.require_with("--seg", options.seg, "--segments", options.segments)
     reference = Reference(options.reference) if options.reference else None
     given, source = read_calls(options.calls), display_name(options.calls)
     kept = [call for call in given.calls if call.filter == PASS or not options.pass_only]
@@ -61,6 +60,8 @@ def export(options: argparse.Namespace) -> None:
         if hits is not None and options.gene_table:
             with outputs.open(options.gene_table) as stream:
                 write_gene_table(ready.calls, hits, stream)
+        if options.seg:
+            outputs.write(options.seg, write_seg, read_table(options.segments, "segments"))
         if options.bedgraph:
             with outputs.open(options.bedgraph) as stream:
                 if options.depth:

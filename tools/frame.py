@@ -150,6 +150,11 @@ def check_paths(inputs: Sequence[str], outputs: Sequence[str]) -> None:
             raise InputError(f"{path}: its folder is missing or may not be written to. Choose another.")
 
 
+def require_with(option: str, given: object, needed: str, other: object) -> None:
+    if given and not other:
+        raise InputError(f"{option} needs {needed}. Give both.")
+
+
 def require_distinct(paths: Sequence[str]) -> None:
     """For inputs that are meant to be different samples or lanes."""
     places = [os.path.realpath(path) for path in paths]

@@ -4,7 +4,6 @@ import argparse
 from collections.abc import Sequence
 
 from cnvlet.shared.depth.options import EM, GAM
-from cnvlet.shared.errors import InputError
 from cnvlet.tools import frame
 from cnvlet.tools.options import add_as_published, add_normalize_options, add_reference, normalize_options
 
@@ -39,8 +38,8 @@ def normalize_counts(options: argparse.Namespace) -> None:
     from cnvlet.shared.genome.genome_map import read_map
     from cnvlet.shared.genome.reference import Reference
 
-    if options.starts and not (options.method == GAM and options.reference):
-        raise InputError("--starts serves --method gam, with the FASTA. Give both.")
+    frame.require_with("--starts", options.starts, "--method gam", options.method == GAM)
+    frame.require_with("--starts", options.starts, "-r", options.reference)
     reference = Reference(options.reference) if options.reference else None
     counts, source = read_counts(options.counts, options.sample), display_name(options.counts)
     starts = read_table(options.starts, "starts") if options.starts else None

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Sequence
 
 from cnvlet.tools import frame
-from cnvlet.tools.options import add_as_published, add_snvs
+from cnvlet.tools.options import add_as_published, add_map, add_snvs
 
 
 def build_parser() -> frame.Parser:
@@ -19,6 +19,13 @@ def build_parser() -> frame.Parser:
         "--model", choices=["erds"], default="erds", help="erds: depth and heterozygous SNVs, for genomes (default)"
     )
     add_snvs(parser)
+    add_map(parser)
+    parser.add_argument(
+        "--paralogs",
+        type=frame.Output,
+        metavar="FILE",
+        help="also write the copy number of each of the map's paralog sets",
+    )
     add_as_published(parser)
     parser.add_common_options()
     return parser
@@ -28,15 +35,21 @@ def call(options: argparse.Namespace) -> None:
     from cnvlet.shared.formats.calls import write_calls
     from cnvlet.shared.formats.outputs import Outputs
     from cnvlet.shared.formats.table_io import read_table
-    from cnvlet.shared.segment.erds_calls import call_erds, load_snvs
+    from cnvlet.shared.genome.genome_map import read_map
+    from cnvlet.shared.genome.sites import load_snvs
+    from cnvlet.shared.segment.erds_calls import call_erds
+    from cnvlet.shared.segment.paralog_calls import sum_paralogs, write_set_copies
     from cnvlet.shared.segment.sample_depth import SampleDepth
 
-    table = read_table(options.depth, "depth")
-    sample, contigs = table.header.sample, table.header.contigs
-    snvs = load_snvs(options.snvs, sample, contigs, "the depth table") if options.snvs else {}
-    calls = call_erds(SampleDepth(table, options.as_published), snvs, options.threads)
-    with Outputs() as outputs, outputs.open(options.output) as stream:
-        write_calls(calls, stream)
+    frame.require_with("--paralogs", options.paralogs, "--map", options.map)
+    table, source = read_table(options.depth, "depth"), "the depth table"
+    snvs = load_snvs(options.snvs, table.header.sample, table.header.contigs, source) if options.snvs else {}
+    sets = read_map(options.map, table.header, source).paralog_sets if options.map else []
+    depth = SampleDepth(table, options.as_published)
+    calls, totals = sum_paralogs(call_erds(depth, snvs, options.threads), depth, sets)
+    with Outputs() as outputs:
+        outputs.write(options.paralogs, write_set_copies, totals)
+        outputs.write(options.output, write_calls, calls)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -108,8 +108,29 @@ def add_pictures(parser: Parser) -> None:
 def add_penalty(parser: Parser) -> None:
     parser.add_argument(
         "--penalty", type=number_between(0.01, 1000), metavar="LAMBDA",
-        help="higher gives fewer segments (default: 0.8 times the measured dispersion; 1.2 as published)",
+        help="higher gives fewer segments (default: 1 times the measured dispersion; 1.2 as published)",
     )  # fmt: skip
+
+
+def add_alleles(parser: Parser) -> None:
+    parser.add_argument(
+        "--alleles", type=Input, metavar="FILE",
+        help="the tumour's reads at heterozygous SNVs: from bam-counts --alleles, a VCF with AD, or a table of "
+        "chrom, position, ref_count and alt_count",
+    )  # fmt: skip
+
+
+def add_purity_options(parser: Parser, ploidy_flag: str) -> None:
+    add_alleles(parser)
+    add = parser.add_argument
+    add("--purity", type=number_between(0.01, 1), metavar="SHARE", help="the share of tumour cells, if it is known")
+    add(
+        ploidy_flag,
+        dest="tumor_ploidy",
+        type=number_between(1, 6),
+        metavar="N",
+        help="their mean copy number, if it is known",
+    )
 
 
 def add_as_published(parser: Parser) -> None:

@@ -47,8 +47,8 @@ def refine(options: argparse.Namespace) -> None:
     require_same_sample(headers | ({options.depth: depth.table.header} if depth else {}))
     source, discover = display_name(options.calls), not options.given_only
     calls = refine_calls(given, source, evidence, depth, discover, options.as_published, options.threads)
-    with Outputs() as outputs, outputs.open(options.output) as stream:
-        write_calls(calls, stream)
+    with Outputs() as outputs:
+        outputs.write(options.output, write_calls, calls)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -4,7 +4,7 @@ import argparse
 import os
 from collections.abc import Sequence
 
-from cnvlet.shared.depth.options import EM
+from cnvlet.shared.depth.options import EM, GAM
 from cnvlet.shared.errors import InputError
 from cnvlet.tools import frame
 from cnvlet.tools import options as shared
@@ -14,7 +14,8 @@ def build_parser() -> frame.Parser:
     parser = frame.Parser(
         "cnvlet",
         "Find copy-number variants in short reads. The steps are also executables of their own: bam-counts, "
-        "gc-normalize, hmm-call, pem-refine, export-calls and cnv-report.",
+        "paralog-map, gc-normalize, hmm-call, bic-segment, pem-refine, purity-fit, cnv-regions, export-calls and "
+        "cnv-report.",
         "cnvlet demo\ncnvlet germline -r ref.fa -o out sample.bam",
     )
     parser.add_version()
@@ -40,17 +41,80 @@ def build_parser() -> frame.Parser:
     )
     germline.add_argument("reads", type=frame.Input, help="BAM, CRAM or SAM, sorted by position; - for standard input")
     shared.add_reference(germline, required=True)
-    germline.add_argument("-o", "--output", required=True, metavar="DIR", help="the folder for the results")
     shared.add_snvs(germline)
-    shared.add_genes(germline)
-    shared.add_pictures(germline)
-    germline.add_argument("--keep-tables", action="store_true", help="also write the tables between the steps")
-    shared.add_as_published(germline)
-    shared.add_scan_options(germline)
-    shared.add_normalize_options(germline, EM)
-    germline.add_common_options()
+    _add_analysis_options(germline, EM)
     germline.set_defaults(recipe=run_germline)
+    _add_somatic(
+        recipes.add_parser(
+            "somatic",
+            help="analyse a tumour",
+            description="Segment a tumour, with or without its normal, and fit its purity and ploidy. DIR gets "
+            "calls.bed, calls.vcf.gz, segments.tsv, segments.seg, report.html and qc_mqc.json.",
+            example="cnvlet somatic -r ref.fa -o out --tumor t.bam --normal n.bam --snvs n.vcf.gz\n"
+            "cnvlet somatic -o out --counts matrix.tsv --tumor T1 --normal N1",
+        )
+    )
     return parser
+
+
+def _add_somatic(parser: frame.Parser) -> None:
+    add = parser.add_argument
+    add(
+        "--tumor",
+        required=True,
+        metavar="READS|COLUMN",
+        help="the tumour's BAM, CRAM or SAM, or its column of --counts",
+    )
+    add("--normal", metavar="READS|COLUMN", help="the same for its matched normal")
+    add("--counts", type=frame.Input, metavar="MATRIX", help="counts per bin instead of reads")
+    shared.add_reference(parser, required=False, purpose="; not needed for --counts with a gc column")
+    add(
+        "--snvs",
+        type=frame.Input,
+        metavar="VCF",
+        help="inherited SNVs, whose alleles are counted in the tumour's reads",
+    )
+    shared.add_purity_options(parser, "--tumor-ploidy")
+    shared.add_penalty(parser)
+    _add_analysis_options(parser, GAM)
+    parser.set_defaults(recipe=run_somatic)
+
+
+def _add_analysis_options(parser: frame.Parser, method: str) -> None:
+    parser.add_argument("-o", "--output", required=True, metavar="DIR", help="the folder for the results")
+    shared.add_genes(parser)
+    shared.add_pictures(parser)
+    parser.add_argument("--keep-tables", action="store_true", help="also write the tables between the steps")
+    shared.add_as_published(parser)
+    shared.add_scan_options(parser)
+    shared.add_normalize_options(parser, method)
+    parser.add_common_options()
+
+
+def run_somatic(options: argparse.Namespace) -> None:
+    from cnvlet.shared.recipes import somatic
+
+    if options.tumor == options.normal:
+        raise InputError(f"--tumor and --normal are both {options.tumor}. Give two samples.")
+    if options.snvs and options.alleles:
+        raise InputError("--snvs and --alleles both give the allele counts. Give one.")
+    if options.counts:
+        if options.snvs or options.regions or options.bin_size or options.sample:
+            raise InputError("--snvs, --regions, --bin-size and --sample need reads. With --counts, leave them out.")
+    else:
+        frame.require_with("--tumor without --counts", True, "the FASTA, as -r", options.reference)
+        options.tumor, options.normal = (path and frame.Input(path) for path in (options.tumor, options.normal))
+    _check_folder(options)
+    inputs = somatic.SomaticInputs(
+        options.tumor, options.normal, options.counts, options.reference,
+        options.snvs, options.alleles, options.map, options.genes,
+    )  # fmt: skip
+    settings = somatic.SomaticOptions(
+        shared.scan_options(options, evidence=False), shared.normalize_options(options),
+        options.penalty, options.purity, options.tumor_ploidy, options.keep_tables, options.pictures,
+    )  # fmt: skip
+    with frame.progress_bar(options) as progress:
+        somatic.run_somatic(inputs, options.output, settings, options.threads, progress)
 
 
 def run_germline(options: argparse.Namespace) -> None:
@@ -80,11 +144,10 @@ def run_demo(options: argparse.Namespace) -> None:
 def _check_folder(options: argparse.Namespace) -> None:
     from cnvlet.shared.recipes import files
 
-    if os.path.isdir(options.output):
-        results = [os.path.join(options.output, name) for name in files.ALL]
-        frame.check_paths(frame.paths_of(options, frame.Input), results)
-    elif os.path.exists(options.output):
+    if os.path.exists(options.output) and not os.path.isdir(options.output):
         raise InputError(f"{options.output}: this is a file. Name a folder for the results.")
+    results = [os.path.join(options.output, name) for name in files.ALL if os.path.isdir(options.output)]
+    frame.check_paths(frame.paths_of(options, frame.Input), results)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

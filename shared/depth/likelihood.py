@@ -15,7 +15,7 @@ STRAY_SD = 0.06
 # Real depth has heavier tails than a normal distribution.
 DEGREES_OF_FREEDOM = 12
 COST_OF_EXTRA_COPY = 0.7  # In log odds: changes of one copy are the commonest.
-COST_OF_MOSAIC, LEAST_MOSAIC_CHANGE = 4.0, 0.3
+COST_OF_MOSAIC, LEAST_MOSAIC_CHANGE, SHORTEST_MOSAIC = 4.0, 0.3, 100_000
 READS_TO_ROUND = 150  # Per copy.
 # A long interval is measured in this many parts, so that a CNV inside it does not move its copy number.
 PARTS, READS_PER_PART = 9, 500
@@ -63,7 +63,9 @@ class Depths:
         odds = self.log_likelihood(options) - COST_OF_EXTRA_COPY * np.log2(steps)
         best = np.argmax(odds + favour_more * (steps > 1), axis=0), np.arange(len(change))
         as_mosaic = np.where(
-            change >= LEAST_MOSAIC_CHANGE, self.log_likelihood(np.nan_to_num(self.copies)) - COST_OF_MOSAIC, -np.inf
+            (change >= LEAST_MOSAIC_CHANGE) & (self.length >= SHORTEST_MOSAIC),
+            self.log_likelihood(np.nan_to_num(self.copies)) - COST_OF_MOSAIC,
+            -np.inf,
         )
         log_odds = np.maximum(odds[best], as_mosaic) - self.log_likelihood(baseline)
         return options[best].astype(np.int64), np.where(options[best] == baseline, -np.inf, log_odds)

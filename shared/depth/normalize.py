@@ -159,6 +159,7 @@ def _describe_sex(karyotype: Karyotype, sex: SexChromosomes, settings: Normalize
     return {
         "karyotype": label + f" + part of {sex.letters[1]}" * has_fragment,
         "given": options.sex is not None,
+        "expected": options.sex or karyotype.nearest_normal(),
         "x": sex.x,
         "y": sex.y,
         "x_copies": x,

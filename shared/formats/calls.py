@@ -19,13 +19,14 @@ LOW_QUALITY, LOW_MAPPABILITY, PILEUP, NO_SUPPORT, NO_DEPTH = (
     "NoSupport",
     "NoDepth",
 )
-POSSIBLE_PAR, SPIKE, GERMLINE = "PossiblePAR", "Spike", "Germline"
+POSSIBLE_PAR, SPIKE, GERMLINE, SHORT = "PossiblePAR", "Spike", "Germline", "Short"
 FILTERS = {
     POSSIBLE_PAR: "Two copies at an end of a single X, in a genome whose pseudoautosomal regions are unknown",
     LOW_QUALITY: "The evidence is too weak",
     LOW_MAPPABILITY: "Depth is the only evidence, and most reads here could lie elsewhere",
     SPIKE: "A gain that rests on a short peak in depth, as at a collapsed tandem repeat",
     GERMLINE: "The matched normal departs from the expected depth here",
+    SHORT: "Short, in a tumour without a normal, so likely inherited or an artefact",
     PILEUP: "Over ten times the expected depth, as at collapsed repeats",
     NO_SUPPORT: "No junction supports it",
     NO_DEPTH: "A long junction, and no depth to tell a CNV from a rearrangement",

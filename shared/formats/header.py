@@ -1,7 +1,7 @@
 """The `##key=value` lines that open every cnvlet table."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -106,8 +106,17 @@ def require_same_sample(headers: dict[str, Header]) -> None:
                 f"{first_path} is of sample '{first.sample}', but {path} is of '{header.sample}'. "
                 "Give tables of one sample."
             )
-        if header.contigs != first.contigs:
-            raise InputError(f"{first_path} and {path} list different contigs. Give tables made from the same reads.")
+        require_same_reference(first_path, first.contigs, path, header.contigs)
+
+
+def require_same_reference(
+    first: str, contigs: Mapping[str, int], second: str, other_contigs: Mapping[str, int]
+) -> None:
+    if differing := contigs.items() ^ other_contigs.items():
+        raise InputError(
+            f"{first} and {second} come from different references: contig {min(differing)[0]} is missing from one or "
+            "has another length. Give files made with the same FASTA."
+        )
 
 
 def _compact(value: object) -> str:

@@ -52,6 +52,8 @@ FITTED = np.dtype(
     [("cn", "i4"), ("cn_estimate", "f4"), ("minor_cn", "i4"), ("loh", "i1"), ("mosaic_fraction", "f4"), ("snvs", "u4"),
      ("minor_fraction", "f4")]
 )  # fmt: skip
+# The verdicts of a purity fit. With the last, there are no copy numbers.
+DECIDED, AMBIGUOUS, GIVEN, NO_SIGNAL = "decided", "ambiguous", "given", "no signal"
 # These may be missing, which in memory is NaN or -1.
 MAY_BE_MISSING = {"normal_log2", "cn", "cn_estimate", "minor_cn", "loh", "mosaic_fraction", "minor_fraction"}
 STARTS = np.dtype([*_PLACE, ("reverse", "u1"), ("mapq", "u1"), ("library", "u2")])

@@ -9,20 +9,16 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-import numpy as np
-import polars as pl
 import pysam
-import pysam.bcftools
-from pysam.utils import SamtoolsError
 
-from cnvlet.shared.arrays import Array
-from cnvlet.shared.errors import InputError, some_of
+from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.calls import BY_BOTH, BY_DEPTH, BY_JUNCTION, DEL, DUP, PASS, Call, CallSet, parse_calls
 from cnvlet.shared.formats.header import Header
 from cnvlet.shared.formats.inputs import display_name, numbered_lines, open_bytes
 
 log = logging.getLogger(__name__)
 
+VCF_STARTS = b"##fileformat=VCF", b"BCF"
 _FORMAT_FIELDS: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "CN": ("cn", round),
     "ECN": ("expected_cn", round),
@@ -33,19 +29,19 @@ _FORMAT_FIELDS: dict[str, tuple[str, Callable[[Any], Any]]] = {
 
 def read_calls(path: str) -> CallSet:
     """A calls table, a BED of deletions and duplications, or a VCF or BCF."""
-    with _as_plain_file(path) as plain:
+    with as_plain_file(path) as plain:
         with open(plain, "rb") as stream:
             start = stream.read(32)
         if not start and path == "-":
             raise InputError("standard input is empty. Check that the program before this one finished.")
-        if start.startswith((b"##fileformat=VCF", b"BCF")):
+        if start.startswith(VCF_STARTS):
             return _read_sites(path, plain)
         return parse_calls(path, numbered_lines(plain, shown_as=path))
 
 
 def _read_sites(path: str, plain: str) -> CallSet:
     calls, others = [], 0
-    with _open_variants(path, plain) as file:
+    with open_variants(path, plain) as file:
         sample = next(iter(file.header.samples), "")
         for record in file:
             info = dict(record.info)
@@ -74,37 +70,8 @@ def _read_sites(path: str, plain: str) -> CallSet:
     return CallSet(Header("calls", sample), calls)
 
 
-def read_het_snvs(path: str, sample: str) -> tuple[dict[str, Array], dict[str, int]]:
-    """Sorted positions of a sample's passing heterozygous SNVs, and the contig lengths that the file declares."""
-    with _as_plain_file(path) as plain:
-        with _open_variants(path, plain) as file:
-            samples = list(file.header.samples)
-            lengths = {str(name): contig.length for name, contig in file.header.contigs.items() if contig.length}
-        if sample not in samples and len(samples) != 1:
-            raise InputError(
-                f"{display_name(path)}: it has no genotypes of sample '{sample}' (its samples: "
-                f"{some_of(samples) or 'none'}). Give a VCF of this sample."
-            )
-        if sample not in samples:
-            log.warning("%s is of sample '%s'; it is taken to be '%s'", display_name(path), samples[0], sample)
-        column = samples.index(sample) if sample in samples else 0
-        wanted = f'TYPE~"snp" && (FILTER="PASS" || FILTER=".") && GT[{column}]="het"'
-        try:
-            pysam.bcftools.query(
-                "-i", wanted, "-f", r"%CHROM\t%POS0\n", "-o", plain + ".tsv", plain, catch_stdout=False
-            )
-        except SamtoolsError as error:
-            raise _unreadable(path) from error
-        schema = {"chrom": pl.String(), "position": pl.Int64()}
-        found = pl.read_csv(
-            plain + ".tsv", has_header=False, separator="\t", quote_char=None, schema=schema, raise_if_empty=False
-        )
-    by_contig = found.partition_by("chrom", as_dict=True)
-    return {str(name): np.unique(part["position"].to_numpy()) for (name,), part in by_contig.items()}, lengths
-
-
 @contextmanager
-def _as_plain_file(path: str) -> Iterator[str]:
+def as_plain_file(path: str) -> Iterator[str]:
     """htslib wants a file that it can open more than once, which a pipe is not."""
     with tempfile.TemporaryDirectory(prefix="cnvlet-") as scratch:
         plain = os.path.join(scratch, "input")
@@ -115,14 +82,14 @@ def _as_plain_file(path: str) -> Iterator[str]:
 
 
 @contextmanager
-def _open_variants(path: str, plain: str) -> Iterator[pysam.VariantFile]:
+def open_variants(path: str, plain: str) -> Iterator[pysam.VariantFile]:
     pysam.set_verbosity(0)
     try:
         with pysam.VariantFile(plain) as file:
             yield file
     except (OSError, ValueError, TypeError) as error:
-        raise _unreadable(path) from error
+        raise unreadable_vcf(path) from error
 
 
-def _unreadable(path: str) -> InputError:
+def unreadable_vcf(path: str) -> InputError:
     return InputError(f"{display_name(path)}: this is no valid VCF or BCF. `bcftools view` shows where it goes wrong.")

@@ -8,8 +8,8 @@ import numpy as np
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.depth.likelihood import DepthMeter
 from cnvlet.shared.formats.calls import BY_BOTH, DEL, NO_SUPPORT, PASS, Call
+from cnvlet.shared.genome.overlaps import CallIndex, likeness
 from cnvlet.shared.junctions.junction_calls import LONGEST_WITHOUT_DEPTH, as_calls
-from cnvlet.shared.junctions.overlaps import CallIndex, likeness
 from cnvlet.shared.junctions.stacks import Stacks
 from cnvlet.shared.segment.depth_calls import judge_by_depth
 

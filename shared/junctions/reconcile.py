@@ -8,9 +8,9 @@ import numpy as np
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.depth.likelihood import DepthMeter
 from cnvlet.shared.formats.calls import BY_BOTH, BY_DEPTH, DUP, NO_DEPTH, NO_SUPPORT, PASS, PILEUP, POSSIBLE_PAR, Call
+from cnvlet.shared.genome.overlaps import CallIndex, likeness
 from cnvlet.shared.junctions.breakends import Breakends
 from cnvlet.shared.junctions.judge import background_copies, is_contradicted
-from cnvlet.shared.junctions.overlaps import CallIndex, likeness
 from cnvlet.shared.segment.background import SHORTEST_LARGE_EVENT
 from cnvlet.shared.segment.depth_calls import judge_by_depth
 

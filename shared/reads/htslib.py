@@ -31,6 +31,7 @@ class Fields(IntFlag):
 
     PLACEMENT = 0x1FE
     READ_GROUP = 0x1000
+    BASES = 0x200
     NAME_BASES_AND_TAGS = 0x1 | 0x200 | 0x800
 
 

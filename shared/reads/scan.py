@@ -1,9 +1,9 @@
 """One pass over a sample's reads, which yields what every method needs."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
@@ -18,6 +18,7 @@ from cnvlet.shared.genome.contigs import read_regions_on
 from cnvlet.shared.genome.reference import Reference
 from cnvlet.shared.parallel import map_stream
 from cnvlet.shared.reads import starts
+from cnvlet.shared.reads.alleles import AlleleCounter
 from cnvlet.shared.reads.bins import BinCounter
 from cnvlet.shared.reads.decode import TALLIES, Decoded, Decoder
 from cnvlet.shared.reads.evidence import FINDING, EvidenceFinder
@@ -41,8 +42,9 @@ Progress = Callable[[int, int | None], None]
 @dataclass(frozen=True)
 class Scan:
     counts: Table
-    evidence: Table  # Without rows unless asked for, as is `starts`.
+    evidence: Table  # Without rows unless asked for, as are the next two.
     starts: Table
+    alleles: Table
 
 
 def open_reads(path: str, reference: Reference | None, options: ScanOptions) -> "Reads":
@@ -64,33 +66,43 @@ class Reads:
         self._reference_names = file.reference.match(contigs, file.name) if file.reference else {}
         self._regions = read_regions_on(options.regions, contigs, file.name) if options.regions else None
 
+    def use_bin_size(self, size: int) -> None:
+        self._options = replace(self._options, bin_size=size)
+
     def close(self) -> None:
         self._file.close()
 
-    def scan(self, threads: int = 1, progress: Progress | None = None) -> Scan:
-        """`progress` is told how many more bytes have been read, and the file's size if it has one."""
+    def scan(self, threads: int = 1, progress: Progress | None = None, snvs: Mapping[str, Array] | None = None) -> Scan:
+        """`progress` is told how many more bytes have been read, and the file's size if it has one.
+
+        The alleles of `snvs` are counted.
+        """
         file, sample, options = self._file, self.sample, self._options
         windows = None if self._regions is None else _windows(sample, self._regions)
         decoder = Decoder(file.name, sample, options.excluded_flags, windows)
         fields = Fields.PLACEMENT
         fields |= Fields.READ_GROUP if sample.library_of_group else 0
         fields |= Fields.NAME_BASES_AND_TAGS if options.evidence else 0
+        fields |= Fields.BASES if snvs else 0
+        alleles = AlleleCounter(list(sample.contigs), snvs or {})
         with open_batches(file, fields, windows, options.index) as loaders:
             first = warm_up(loaders, decoder, sample)
             if file.reference:
                 file.reference.check_probes(first.probes, self._reference_names, file.name)
             collector = _Collector(file.name, sample, self._regions, options, decoder, first.inserts)
 
-            def examine(load: Callable[[], Batch]) -> tuple[Decoded, Array]:
+            def examine(load: Callable[[], Batch]) -> tuple[Decoded, Array, Array]:
                 decoded = decoder.decode(load())
-                return decoded, collector.finder.find(decoded.reads if options.evidence else decoded.reads[:0])
+                findings = collector.finder.find(decoded.reads if options.evidence else decoded.reads[:0])
+                return decoded, findings, alleles.find(decoded.reads)
 
             with closing(map_stream(examine, chain(first.loaders(), loaders), threads)) as results:
-                for decoded, findings in results:
+                for decoded, findings, sightings in results:
+                    alleles.add(sightings)
                     collector.add(decoded, findings)
                     if progress:
                         progress(decoded.batch.file_bytes, file.size)
-        return collector.finish(first.probes)
+        return collector.finish(first.probes, alleles)
 
 
 def _windows(sample: Sample, regions: Regions) -> Array:
@@ -163,7 +175,7 @@ class _Collector:
             sampled, self._sampled = np.concatenate(self._sampled), []
             self._starts.append(self._contig, sampled[np.argsort(sampled["start"], kind="stable")])
 
-    def finish(self, probes: list[tuple[str, int, str]]) -> Scan:
+    def finish(self, probes: list[tuple[str, int, str]], alleles: AlleleCounter) -> Scan:
         self._end_contig()
         wanted = [name for name in self._names if self._regions is None or name in self._regions]
         empty = [name for name in wanted if not self._bins.has_reads(name)]
@@ -195,6 +207,7 @@ class _Collector:
             self._bins.finish(counts, len(libraries)),
             self._evidence.finish(header.derive("evidence")),
             self._starts.finish(header.derive("starts", one_position_in=starts.ONE_POSITION_IN, seed=starts.SEED)),
+            alleles.finish(header.derive("alleles")),
         )
 
     def _libraries(self) -> list[Library]:

@@ -11,7 +11,7 @@ import numpy as np
 from cnvlet.shared.formats.calls import PASS, Call, CallSet, write_calls
 from cnvlet.shared.formats.header import Header
 from cnvlet.shared.formats.outputs import Outputs, output_folder
-from cnvlet.shared.junctions.overlaps import likeness
+from cnvlet.shared.genome.overlaps import likeness
 from cnvlet.shared.recipes.germline import GermlineOptions, run_germline
 from cnvlet.shared.simulate.alignment import write_bam
 from cnvlet.shared.simulate.individual import Change, Individual, Variant

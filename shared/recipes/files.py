@@ -1,15 +1,11 @@
-"""The names of a recipe's outputs."""
+"""The names of the recipes' outputs."""
 
-ALL = (CALLS, VCF, TBI, CSI, REPORT, QC, GENES, COUNTS, EVIDENCE, DEPTH, DEPTH_CALLS) = (
-    "calls.bed",
-    "calls.vcf.gz",
-    "calls.vcf.gz.tbi",
-    "calls.vcf.gz.csi",
-    "report.html",
-    "qc_mqc.json",
-    "calls.genes.tsv",
-    "counts.tsv",
-    "evidence.tsv",
-    "depth.tsv",
-    "depth-calls.bed",
-)
+CALLS, VCF, TBI, CSI = "calls.bed", "calls.vcf.gz", "calls.vcf.gz.tbi", "calls.vcf.gz.csi"
+REPORT, QC, GENES, PARALOGS = "report.html", "qc_mqc.json", "calls.genes.tsv", "paralogs.tsv"
+SEG, SEGMENTS = "segments.seg", "segments.tsv"
+# With --keep-tables.
+COUNTS, EVIDENCE, DEPTH, DEPTH_CALLS = "counts.tsv", "evidence.tsv", "depth.tsv", "depth-calls.bed"
+NORMAL_DEPTH, ALLELES = "normal-depth.tsv", "alleles.tsv"
+
+ALL = [CALLS, VCF, TBI, CSI, REPORT, QC, GENES, PARALOGS, SEG, SEGMENTS]
+ALL += [COUNTS, EVIDENCE, DEPTH, DEPTH_CALLS, NORMAL_DEPTH, ALLELES]

@@ -16,14 +16,14 @@ MOST_LINKS = 45
 NEAR_BREAKPOINT = 1000
 
 
-def call_picture(call: Call, depth: Table, evidence: Table | None) -> Markup:
-    flank = max(call.size // 2, LEAST_FLANK)
+def call_picture(call: Call, depth: Table, evidence: Table | None, is_tumor: bool) -> Markup:
+    flank = max(call.size // 2, LEAST_FLANK, 10 * depth.header.facts["bin_size"])
     view = max(call.start - flank, 0), min(call.end + flank, depth.header.contigs[call.chrom])
-    picture = _depth_panel(call, depth, view)
+    picture = _depth_panel(call, depth, view, is_tumor)
     return picture + _evidence_panel(call, evidence, view) if evidence is not None else picture
 
 
-def _depth_panel(call: Call, depth: Table, view: tuple[int, int]) -> Markup:
+def _depth_panel(call: Call, depth: Table, view: tuple[int, int], is_tumor: bool) -> Markup:
     names = ("start", "end", "count", "copies", "expected", "mapq")
     columns = depth.read_between(call.chrom, *view, *names)
     start, end, count, copies, expected, mapq = (column[columns[4] > 0] for column in columns)
@@ -33,15 +33,19 @@ def _depth_panel(call: Call, depth: Table, view: tuple[int, int]) -> Markup:
     middle = block_sums(start / 2 + end / 2, bins) / members
     is_good = block_sums(np.where(count, mapq / depth.header.facts["top_mapq"], 1), bins) > 0.6 * members
 
-    plot = Plot(WIDTH, 190, view, (-0.15, max(4, 1.3 * (call.cn or 0) + 0.5, int(copies.max(initial=0)) + 2)))
+    # A tumour's copy number, or a paralog set's, is not on the scale of this depth.
+    level = None if is_tumor or call.paralog_set else call.cn if call.mosaic_fraction is None else call.cn_estimate
+    inside = measured[(middle >= call.start) & (middle < call.end)]
+    highest = max(4, 1.3 * float(np.median(inside) if len(inside) else 0) + 0.5, int(copies.max(initial=0)) + 2)
+    plot = Plot(WIDTH, 190, view, (-0.15, highest))
     plot.band(call.start, call.end, f"span {call.type}")
-    plot.y_axis("copies", whole=True)
+    plot.y_axis("copies in the sample" if is_tumor else "copies", whole=True)
     plot.x_axis(f"position on {call.chrom}")
     plot.line(middle, copies[::bins], "expected")
     plot.points(middle[~is_good], measured[~is_good], "dot large faint")
     plot.points(middle[is_good], measured[is_good], "dot large")
-    if call.cn is not None:
-        plot.line(np.array([call.start, call.end]), np.full(2, call.cn), f"call {call.type}")
+    if level is not None:
+        plot.line(np.array([call.start, call.end]), np.full(2, level), f"call {call.type}")
     return plot.svg(f"Depth around the call at {call.chrom}:{call.start + 1}-{call.end}")
 
 

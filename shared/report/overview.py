@@ -14,7 +14,7 @@ from cnvlet.shared.parallel import map_contigs
 from cnvlet.shared.report.svg import Plot
 
 WINDOWS = 3000
-FEWEST_BINS_PER_WINDOW = 5
+SHORTEST_WINDOW = 500
 MOST_GC_BINS = 1_000_000
 FEWEST_BINS_PER_CLASS = 20
 HIGHEST_SHOWN = 6
@@ -28,6 +28,7 @@ class ContigWindows:
     name: str
     bins: int
     first_start: Array
+    end: int
     copies: Array
     expected_copies: Array
     is_well_mapped: Array
@@ -43,7 +44,8 @@ class Overview:
 
 def survey_depth(depth: Table, threads: int) -> Overview:
     assessed = sum(int(np.count_nonzero(depth.columns["expected"][rows])) for rows in depth.batches(1 << 22))
-    window, stride = max(assessed // WINDOWS, FEWEST_BINS_PER_WINDOW), assessed // MOST_GC_BINS + 1
+    fewest = -(-SHORTEST_WINDOW // depth.header.facts["bin_size"])
+    window, stride = max(assessed // WINDOWS, fewest), assessed // MOST_GC_BINS + 1
     well_mapped = 0.8 * depth.header.facts["top_mapq"]
 
     def summarise(contig: str) -> tuple[ContigWindows, int, Array]:
@@ -55,7 +57,13 @@ def survey_depth(depth: Table, threads: int) -> Overview:
         measured = divide(block_sums(count, window), block_sums(expected / copies, window))
         good_share = block_sums(is_good, window) / block_sums(kept[kept], window)
         windows = ContigWindows(
-            contig, len(start), start[::window].copy(), measured, copies[::window].copy(), good_share > 0.5
+            contig,
+            len(start),
+            start[::window].copy(),
+            int(end.max(initial=0)),
+            measured,
+            copies[::window].copy(),
+            good_share > 0.5,
         )
         # Windows that hold a CNV would bend the curve.
         is_normal = np.abs(measured - windows.expected_copies) < 0.25 * windows.expected_copies
@@ -70,41 +78,67 @@ def survey_depth(depth: Table, threads: int) -> Overview:
     return Overview(contigs, window, sum(bases for _, bases, _ in parts), np.sum([gc for _, _, gc in parts], axis=0))
 
 
-def genome_plot(overview: Overview, calls: Sequence[Call]) -> Markup:
-    offsets = np.cumsum([0, *(contig.bins for contig in overview.contigs)])
-    total, window = max(int(offsets[-1]), 1), overview.window_bins
-    top = max(HIGHEST_SHOWN, max((int(contig.expected_copies.max()) + 2 for contig in overview.contigs), default=0))
-    plot = Plot(WIDTH, 330, (0, total), (-0.15, top))
-    wide = [(offset, c) for offset, c in zip(offsets, overview.contigs, strict=False) if c.bins > total / 200]
-    for offset, contig in wide[1::2]:
-        plot.band(offset, offset + contig.bins, "stripe")
-    plot.y_axis("copies", whole=True)
-    labels = [(offset + c.bins / 2, c.name.removeprefix("chr")) for offset, c in wide]
-    fits = [len(label) * 7 < c.bins / total * WIDTH for (_, label), (_, c) in zip(labels, wide, strict=True)]
-    plot.x_axis("assessed sequence, by contig", [label for label, fit in zip(labels, fits, strict=True) if fit])
-    if not overview.contigs:
-        return plot.svg("No sequence was assessed")
+class GenomeAxis:
+    """The assessed windows of all contigs, end to end."""
 
-    placed = {contig.name: (offset, contig) for offset, contig in zip(offsets, overview.contigs, strict=False)}
-    middles = np.concatenate(
-        [np.minimum(np.arange(0, c.bins, window) + window / 2, c.bins) + at for at, c in placed.values()]
-    )
-    copies = np.concatenate([contig.copies for contig in overview.contigs])
-    is_good = np.concatenate([contig.is_well_mapped for contig in overview.contigs])
-    shown = np.arange(len(middles)) % (len(middles) // (2 * WINDOWS) + 1) == 0
-    plot.points(middles[shown & ~is_good], copies[shown & ~is_good], "dot faint")
-    plot.points(middles[shown & is_good], copies[shown & is_good], "dot")
+    def __init__(self, overview: Overview) -> None:
+        contigs, self.window = overview.contigs, overview.window_bins
+        offsets = np.cumsum([0, *(contig.bins for contig in contigs)])
+        self.total = max(int(offsets[-1]), 1)
+        self._placed = {contig.name: (int(offset), contig) for offset, contig in zip(offsets, contigs, strict=False)}
+        self.copies = np.concatenate([[], *(contig.copies for contig in contigs)])
+        self.expected_copies = np.concatenate([[], *(contig.expected_copies for contig in contigs)])
+        self._is_good = np.concatenate([[], *(contig.is_well_mapped for contig in contigs)]) > 0
+        middles = (
+            at + np.minimum(np.arange(0, c.bins, self.window) + self.window / 2, c.bins)
+            for at, c in self._placed.values()
+        )
+        self._middles = np.concatenate([[], *middles])
+
+    def has(self, contig: str) -> bool:
+        return contig in self._placed
+
+    def place(self, contig: str, positions: Array) -> Array:
+        offset, own = self._placed[contig]
+        places = np.append(np.arange(0, own.bins, self.window), own.bins)
+        return np.asarray(offset + np.interp(positions, np.append(own.first_start, own.end), places))
+
+    def plot(self, height: int, y_range: tuple[float, float], title: str, whole: bool = False) -> Plot:
+        plot = Plot(WIDTH, height, (0, self.total), y_range)
+        wide = [(offset, contig) for offset, contig in self._placed.values() if contig.bins > self.total / 200]
+        for offset, contig in wide[1::2]:
+            plot.band(offset, offset + contig.bins, "stripe")
+        plot.y_axis(title, whole=whole)
+        labels = [(offset + c.bins / 2, c.name.removeprefix("chr"), c.bins / self.total * WIDTH) for offset, c in wide]
+        plot.x_axis("assessed sequence, by contig", [(at, name) for at, name, room in labels if 6 * len(name) < room])
+        return plot
+
+    def draw_windows(self, plot: Plot, values: Array) -> None:
+        shown = np.arange(len(values)) % (len(values) // (2 * WINDOWS) + 1) == 0
+        for style, own in (("dot faint", shown & ~self._is_good), ("dot", shown & self._is_good)):
+            plot.points(self._middles[own], values[own], style)
+
+
+def genome_plot(overview: Overview, calls: Sequence[Call]) -> Markup:
+    axis = GenomeAxis(overview)
+    plot = axis.plot(330, (-0.15, max(HIGHEST_SHOWN, axis.expected_copies.max(initial=0) + 2)), "copies", whole=True)
+    axis.draw_windows(plot, axis.copies)
     for kind in (DEL, DUP):
-        marks = []
-        for call in calls:
-            if call.type == kind and call.filter == PASS and call.cn is not None and call.chrom in placed:
-                offset, contig = placed[call.chrom]
-                first, last = np.searchsorted(contig.first_start, (call.start, call.end))
-                if last - first >= 2:  # Shorter calls would be specks that the windows cannot bear out.
-                    level = call.cn if call.cn_estimate is None else call.cn_estimate
-                    marks.append((offset + first * window, offset + min(last * window, contig.bins), level))
+        marks = [
+            (
+                *axis.place(call.chrom, np.array([call.start, call.end])),
+                call.cn if call.cn_estimate is None else call.cn_estimate,
+            )
+            for call in calls
+            if call.type == kind
+            and call.filter == PASS
+            and call.cn is not None
+            and axis.has(call.chrom)
+            and not call.paralog_set
+        ]
         starts, ends, levels = np.array(marks).reshape(-1, 3).T
-        plot.segments(starts, levels, ends, levels, f"call {kind}")
+        long = ends - starts >= 2 * axis.window  # Shorter calls would be specks that the windows cannot bear out.
+        plot.segments(starts[long], levels[long], ends[long], levels[long], f"call {kind}")
     return plot.svg("Copy number along the genome")
 
 

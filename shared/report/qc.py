@@ -9,6 +9,8 @@ from typing import BinaryIO
 from cnvlet.shared.errors import some_of
 from cnvlet.shared.formats.calls import DEL, DUP, PASS, Call
 from cnvlet.shared.formats.header import Header
+from cnvlet.shared.formats.schemas import AMBIGUOUS, NO_SIGNAL
+from cnvlet.shared.formats.table import Table
 from cnvlet.shared.report.overview import Overview
 from cnvlet.shared.segment.sample_depth import SampleDepth
 
@@ -49,9 +51,10 @@ class Qc:
         stream.write(json.dumps(content, indent=1).encode() + b"\n")
 
 
-def assess(depth: SampleDepth, overview: Overview, calls: Sequence[Call], is_germline: bool = True) -> Qc:
+def assess(depth: SampleDepth, overview: Overview, calls: Sequence[Call], segments: Table | None) -> Qc:
+    """`segments` are a tumour's."""
     header = depth.table.header
-    facts = header.facts
+    facts, is_germline = header.facts, segments is None
     window = max(NOISE_WINDOW, facts["bin_size"])
     window_reads = facts["reads_per_base"] * window
     noise = float(depth.noise.dispersion(window, window_reads) / window_reads) ** 0.5
@@ -66,6 +69,9 @@ def assess(depth: SampleDepth, overview: Overview, calls: Sequence[Call], is_ger
         Figure("duplications", "Passing duplications", sum(call.type == DUP for call in passing)),
     ]
     notes = _aneuploidies(overview, passing) if is_germline else []
+    if segments is not None:
+        figures = [*_tumor_figures(segments), *figures]
+        notes += _tumor_notes(segments)
     if header.libraries:
         if is_germline and _coverage(header) < LOW_COVERAGE:
             notes.append(f"At under {LOW_COVERAGE}x, small CNVs will be missed.")
@@ -84,6 +90,33 @@ def assess(depth: SampleDepth, overview: Overview, calls: Sequence[Call], is_ger
         if facts[key]:
             notes.append(f"{reason}: {some_of(facts[key], 12)}.")
     return Qc(header.sample, figures, notes)
+
+
+def _tumor_figures(segments: Table) -> list[Figure]:
+    figures = [Figure("segments", "Segments", len(segments))]
+    if fit := segments.header.facts.get("purity_fit"):
+        best = fit["solutions"][0]
+        figures[:0] = [
+            Figure("purity", "Purity", round(best["purity"], 2)),
+            Figure("ploidy", "Ploidy", best["ploidy"] or "unknown"),
+            Figure("purity_fit", "Purity fit", fit["verdict"]),
+        ]
+    return figures
+
+
+def _tumor_notes(segments: Table) -> list[str]:
+    facts = segments.header.facts
+    notes = (
+        [] if facts["normal"] else ["There is no matched normal, so inherited CNVs cannot be told from somatic ones."]
+    )
+    verdict = facts.get("purity_fit", {}).get("verdict")
+    if verdict == NO_SIGNAL:
+        notes.append(
+            "The data cannot decide the purity: under 5% of cells are tumour, or it has no large copy-number changes."
+        )
+    elif verdict == AMBIGUOUS:
+        notes.append("The data cannot decide between the best purity and the next. Copy numbers here follow the best.")
+    return notes
 
 
 def _coverage(header: Header) -> float:

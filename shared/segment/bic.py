@@ -13,6 +13,7 @@ from cnvlet.shared.jit import helper, kernel
 LONGEST_RUN = 6
 FAN = 8  # One cache line of the tree.
 SCALES = 32
+POLISHING_ROUNDS, EDGE_REACH = 3, 1000
 
 
 @dataclass(frozen=True)
@@ -22,12 +23,17 @@ class Penalty:
     dispersion: Array
 
 
-def merge_bins(observed: Array, expected: Array, penalty: Penalty) -> Array:
-    """The first bin of each segment. `observed` and `expected` are [bin, lane]."""
-    bins, lanes = observed.shape
-    totals = np.empty((bins, lanes, 2))
-    totals[:, :, 0], totals[:, :, 1] = observed, expected
-    firsts, width = np.arange(bins + 1, dtype=np.int32), 2
+def merge_bins(observed: Array, expected: Array, penalty: Penalty, firsts: Array | None = None) -> Array:
+    """The first bin of each segment. `observed` and `expected` are [bin, lane]; `firsts` is where to start from."""
+    totals = np.empty((len(observed if firsts is None else firsts), observed.shape[1], 2))
+    for place, reads in enumerate((observed, expected)):
+        totals[:, :, place] = reads if firsts is None else np.add.reduceat(reads, firsts, dtype=np.float64)
+    firsts = (
+        np.arange(len(observed) + 1, dtype=np.int32)
+        if firsts is None
+        else np.append(firsts, len(observed)).astype(np.int32)
+    )
+    width = 2
     while width <= LONGEST_RUN:
         kept = _merge_runs(totals, firsts, width, penalty.per_segment, 1 / penalty.dispersion)
         if len(kept) < len(totals):
@@ -36,6 +42,46 @@ def merge_bins(observed: Array, expected: Array, penalty: Penalty) -> Array:
         else:
             width += 1
     return firsts[:-1]
+
+
+def polish(observed: Array, expected: Array, penalty: Penalty, firsts: Array) -> Array:
+    """A greedy merge is never undone, so early ones leave edges astray. Move each to its best place, and merge on."""
+    for _ in range(POLISHING_ROUNDS):
+        totals = np.stack([np.add.reduceat(reads, firsts, dtype=np.float64) for reads in (observed, expected)], axis=2)
+        firsts = np.append(firsts, len(observed))
+        _move_edges(observed, expected, totals, firsts, 1 / penalty.dispersion[:, 0])
+        firsts = merge_bins(observed, expected, penalty, firsts[:-1])
+    return firsts
+
+
+@kernel
+def _move_edges(observed: Array, expected: Array, totals: Array, firsts: Array, weights: Array) -> None:
+    lanes = observed.shape[1]
+    left, best_left = np.empty((lanes, 2)), np.empty((lanes, 2))
+    for edge in range(1, len(firsts) - 1):
+        best_fit, was = -np.inf, firsts[edge]
+        for step, last in (
+            (-1, max(firsts[edge - 1] + 1, was - EDGE_REACH)),
+            (1, min(firsts[edge + 1] - 1, was + EDGE_REACH)),
+        ):
+            for lane in range(lanes):
+                left[lane, 0], left[lane, 1] = totals[edge - 1, lane, 0], totals[edge - 1, lane, 1]
+            for place in range(was, last + step, step):
+                fit = 0.0
+                for lane in range(lanes):
+                    if place != was:
+                        left[lane, 0] += step * observed[place - (step > 0), lane]
+                        left[lane, 1] += step * expected[place - (step > 0), lane]
+                    reads = totals[edge - 1, lane, 0] + totals[edge, lane, 0] - left[lane, 0]
+                    means = totals[edge - 1, lane, 1] + totals[edge, lane, 1] - left[lane, 1]
+                    fit += weights[lane] * (_fit(left[lane, 0], left[lane, 1]) + _fit(reads, means))
+                if fit > best_fit:
+                    best_fit, firsts[edge] = fit, place
+                    for lane in range(lanes):
+                        best_left[lane, 0], best_left[lane, 1] = left[lane, 0], left[lane, 1]
+        for lane in range(lanes):
+            for kind in range(2):
+                totals[edge, lane, kind] += totals[edge - 1, lane, kind] - best_left[lane, kind]
 
 
 @helper

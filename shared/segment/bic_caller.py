@@ -8,7 +8,8 @@ from cnvlet.shared.segment.bic_segments import segment
 from cnvlet.shared.segment.lanes import Lanes, pool_lanes, require_same_bins
 from cnvlet.shared.segment.options import BicOptions
 from cnvlet.shared.segment.sample_depth import SampleDepth
-from cnvlet.shared.segment.segment_calls import germline_calls, published_calls, tumor_calls
+from cnvlet.shared.segment.segment_calls import germline_calls, published_calls
+from cnvlet.shared.segment.somatic_calls import somatic_calls
 
 
 def call_bic(
@@ -23,5 +24,5 @@ def call_bic(
     if options.as_published:
         return segments, published_calls(segments)
     if options.is_tumor:
-        return segments, tumor_calls(segments)
+        return segments, somatic_calls(segments)
     return segments, germline_calls(segments, SampleDepth(lanes.pooled), threads)

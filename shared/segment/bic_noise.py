@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.ndimage import median_filter
 from scipy.special import ndtr
 
-from cnvlet.shared.arrays import SD_PER_MAD, Array, block_sums
+from cnvlet.shared.arrays import SD_PER_MAD, Array, block_sums, divide
 from cnvlet.shared.segment.bic import SCALES
 
 FEWEST_DIFFERENCES = 150
 FEWEST_READS = 10  # In a window; with fewer, differences are too coarse to measure.
 UNMEASURED = 2.0  # That of read pairs counted as two reads.
 PERMUTATIONS, MOST_DRAWN = 1000, 1024
+OUTLIER_WINDOW, OUTLIER_SDS = 5, 3.5
 SEED = 1
 PSEUDO_COUNT = 0.5
 
@@ -40,6 +42,17 @@ def dispersion_by_scale(stretches: Sequence[tuple[Array, Array]]) -> Array:
     if not len(measured):
         return np.full(SCALES, UNMEASURED)
     return np.maximum.accumulate(np.maximum(np.interp(np.arange(SCALES), measured, dispersion[measured]), 1))
+
+
+def without_lone_outliers(observed: Array, expected: Array, dispersion: Array) -> Array:
+    """Bring bins that are far from all their near neighbours to their level, as is usual before segmenting a tumour."""
+    smoothed = observed.copy()
+    for lane in range(observed.shape[1]):
+        ratios = divide(observed[:, lane], expected[:, lane])
+        usual = median_filter(ratios, OUTLIER_WINDOW, mode="mirror") * expected[:, lane]
+        is_outlier = np.abs(np.sqrt(observed[:, lane]) - np.sqrt(usual)) > OUTLIER_SDS * np.sqrt(dispersion[lane]) / 2
+        smoothed[is_outlier, lane] = usual[is_outlier]
+    return smoothed
 
 
 def log2_ratio(observed: Array, expected: Array) -> Array:

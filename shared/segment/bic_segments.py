@@ -4,22 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cnvlet.shared.arrays import Array, weighted_quantile
+from cnvlet.shared.arrays import Array, runs, weighted_quantile
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.schemas import SEGMENTS, types_of
 from cnvlet.shared.formats.table import Table, TableBuilder
 from cnvlet.shared.parallel import map_contigs
-from cnvlet.shared.segment.bic import SCALES, Penalty, merge_bins
-from cnvlet.shared.segment.bic_noise import Permutations, dispersion_by_scale, log2_ratio
+from cnvlet.shared.segment.bic import SCALES, Penalty, merge_bins, polish
+from cnvlet.shared.segment.bic_noise import Permutations, dispersion_by_scale, log2_ratio, without_lone_outliers
 from cnvlet.shared.segment.lanes import Lanes
 from cnvlet.shared.segment.options import BicOptions
 
 PUBLISHED_LAMBDA = 1.2
-DEFAULT_LAMBDA = 0.8
+DEFAULT_LAMBDA = 1.0
 COST_OF_FURTHER_LANE = 2.0
+READS_PER_PLACE = 20
 TRAINING_BINS = 1_000_000
 WELL_MAPPED = 0.8
-EDGE_PASSES = 2
 
 
 @dataclass(frozen=True)
@@ -40,11 +40,14 @@ def segment(lanes: Lanes, options: BicOptions, threads: int = 1) -> Table:
         penalty = Penalty(weight * count * np.log(sum(reads) / count), np.ones((count, SCALES)))
     else:
         weight = DEFAULT_LAMBDA if options.penalty is None else options.penalty
-        # The paper's binomial treats the expected reads as if they were counted too, which allows for a dispersion of 2.
-        penalty = Penalty(weight * np.log(sum(reads)) + COST_OF_FURTHER_LANE * (count - 1), noise.dispersion / 2)
+        # Few bins offer few places for a false edge, however many reads they hold.
+        log_places = np.log(min(sum(reads), READS_PER_PLACE * len(lanes.pooled)))
+        # The paper's binomial treats the expected reads as counted too, which allows for a dispersion of 2.
+        penalty = Penalty(weight * log_places + COST_OF_FURTHER_LANE * (count - 1), noise.dispersion / 2)
 
     contigs = lanes.contigs()
     parts = list(map_contigs(lambda contig: _segment_contig(lanes, contig, penalty, noise, options), contigs, threads))
+    centre = 0.0
     if options.is_tumor and not options.as_published:
         # A tumour has no level that is known to be normal, so ratios are to its typical one.
         every = np.concatenate(parts)
@@ -61,6 +64,7 @@ def segment(lanes: Lanes, options: BicOptions, threads: int = 1) -> Table:
     facts = {
         "caller": "bic-seq2, as published" if options.as_published else "bic-seq2",
         "lambda": weight,
+        "centre": round(centre, 4),
         "tumor": options.is_tumor,
         "normal": lanes.normal[0].header.sample if lanes.normal else None,
     }
@@ -93,17 +97,37 @@ def _measure_noise(lanes: Lanes) -> _Noise:
     return _Noise(np.array(dispersion), Permutations(observed, expected))
 
 
+def _edges(observed: Array, expected: Array, sample_lanes: int, penalty: Penalty, options: BicOptions) -> Array:
+    if options.as_published:
+        return merge_bins(observed, expected, penalty)
+    if options.is_tumor:
+        observed = without_lone_outliers(observed, expected, 2 * penalty.dispersion[:, 0])
+    firsts = polish(observed, expected, penalty, merge_bins(observed, expected, penalty))
+    if observed.shape[1] == sample_lanes:
+        return firsts
+    # Edges that tumour and normal share are inherited or artefacts, and need not part a somatic segment.
+    normal_reads, normal_expected = (
+        np.add.reduceat(own[:, sample_lanes:].sum(axis=1), firsts, dtype=float) for own in (observed, expected)
+    )
+    ratio = np.repeat(2 ** log2_ratio(normal_reads, normal_expected), np.diff(firsts, append=len(observed)))
+    reads, means = (own[:, :sample_lanes].sum(axis=1, keepdims=True) for own in (observed, expected))
+    share = means.sum(dtype=float) / normal_expected.sum()
+    both = penalty.dispersion[:sample_lanes].mean(axis=0) + share * penalty.dispersion[sample_lanes:].mean(axis=0)
+    return merge_bins(
+        reads, (means * ratio[:, None]).astype(np.float32), Penalty(penalty.per_segment, both[None]), firsts
+    )
+
+
 def _segment_contig(lanes: Lanes, contig: str, penalty: Penalty, noise: _Noise, options: BicOptions) -> Array:
     bins = lanes.load(contig)
     profile = bins.profile
     if not len(profile):
         return np.empty(0, SEGMENTS)
     # No segment crosses the edge of a PAR.
-    parts = [0, *(np.flatnonzero(np.diff(profile.copies)) + 1).tolist(), len(profile)]
     firsts = np.concatenate(
         [
-            a + merge_bins(bins.observed[a:b], bins.expected[a:b], penalty)
-            for a, b in zip(parts, parts[1:], strict=False)
+            first + _edges(bins.observed[first:stop], bins.expected[first:stop], lanes.sample_lanes, penalty, options)
+            for first, stop in runs(profile.copies)
         ]
     )
     sizes = np.diff(firsts, append=len(profile))

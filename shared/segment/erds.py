@@ -17,8 +17,6 @@ BASES_BETWEEN_CNVS = 500_000
 CNV_LENGTH = 5000
 PRIOR_CNVS = 20
 MOST_ITERATIONS = 5
-# Neighbouring bins share pairs and biases, so each is given the dispersion of a window this long.
-CORRELATION_LENGTH = 2000
 MOST_PER_BIN = 6.0  # In log likelihood, so that one odd bin cannot start or break a call.
 MOST_SNVS_PER_BIN = 2  # More in one bin are a sign of mismapped reads, not of two copies.
 
@@ -30,7 +28,6 @@ class ErdsModel:
         self._depth, self._het_snvs = depth, het_snvs
         expected = depth.table.header.facts["expected_copies"]
         self._states = max(HIGHEST_STATE, max([expected["ploidy"], *expected["contigs"].values()]) + 4) + 1
-        self._window = max(CORRELATION_LENGTH, depth.bin_size)
         self._first_matrices = self._matrices_before_fitting()
         self.matrices = self._first_matrices
         if depth.stretches:
@@ -42,15 +39,8 @@ class ErdsModel:
         path = viterbi(self.chain(profile), self.matrices)
         return np.where(path == self._states - 1, np.maximum(path, profile.background), path)
 
-    def dispersion(self, profile: Profile) -> float:
-        if self._depth.as_published:
-            return 1.0
-        sampled = slice(None, None, len(profile) // 1000 + 1)
-        reads = np.median(profile.per_copy[sampled] * np.maximum(profile.background[sampled], 1))
-        return float(self._depth.noise.dispersion(self._window, float(reads) * self._window / self._depth.bin_size))
-
     def chain(self, profile: Profile) -> Chain:
-        positions = self._het_snvs.get(profile.contig, np.empty(0, np.int64))
+        positions = self._het_snvs.get(profile.contig, np.empty((0, 3), np.int64))[:, 0]
         rows = profile.bin_at(positions)
         rows = rows[(profile.start[rows] <= positions) & (positions < profile.end[rows])]
         snvs = np.bincount(rows, minlength=len(profile))
@@ -65,7 +55,7 @@ class ErdsModel:
             profile.weight,
             snvs,
             normal,
-            self.dispersion(profile),
+            self._depth.dispersion(profile),
             limit,
             log_emissions,
         )

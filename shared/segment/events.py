@@ -7,8 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from cnvlet.shared.arrays import Array, runs
+from cnvlet.shared.depth.likelihood import best_edges
 from cnvlet.shared.depth.profile import Profile
-from cnvlet.shared.formats.calls import DEL, DUP
+from cnvlet.shared.formats.calls import DEL, DUP, Call
 from cnvlet.shared.segment.background import Level
 
 # Segments of one type are joined across a break this small beside the shorter of them.
@@ -17,6 +18,7 @@ WIDEST_BREAK = 0.15
 READS_TO_STAND_APART = 300
 ANEUPLOID_IF_SHARE = 0.6  # Of a contig, with both its ends.
 SHORTEST_PARTING_GAP = 100_000
+EDGE_REACH = 50  # Bins.
 
 
 @dataclass(frozen=True)
@@ -64,9 +66,11 @@ def _belong_together(profile: Profile, left: Event, right: Event) -> bool:
     shorter = min(left, right, key=lambda part: part.bins)
     if profile.weight[left.stop : right.first].sum() > WIDEST_BREAK * shorter.bins:
         return False
+    if left.copies == right.copies:
+        return True
     part = slice(shorter.first, shorter.stop)
     # Levels are harder to tell apart the higher they are.
-    needed = READS_TO_STAND_APART * max(left.copies, right.copies) ** 2 / max((left.copies - right.copies) ** 2, 1e-9)
+    needed = READS_TO_STAND_APART * max(left.copies, right.copies) ** 2 / (left.copies - right.copies) ** 2
     return bool(profile.weight[part] @ profile.per_copy[part] < needed)
 
 
@@ -126,3 +130,26 @@ def parted_at_gaps(profile: Profile, event: Event) -> list[Event]:
     is_parting = gaps > np.maximum(np.minimum(assessed[:-1], assessed[-1] - assessed[:-1]), SHORTEST_PARTING_GAP)
     edges = [event.first, *(event.first + 1 + np.flatnonzero(is_parting)).tolist(), event.stop]
     return [replace(event, first=first, stop=stop) for first, stop in pairwise(edges)]
+
+
+def as_calls(profile: Profile, events: list[Event], dispersion: float) -> list[Call]:
+    if not events:
+        return []
+    first, stop, copies, baseline = np.array([(s.first, s.stop, s.copies, s.baseline) for s in events]).T
+    inward = np.minimum((stop - first - 1) // 2, EDGE_REACH)
+    outward = np.minimum(stop - first + 2, EDGE_REACH)
+    _, start_low, start_high = best_edges(
+        profile, first, np.column_stack([outward, inward]), baseline, copies, dispersion
+    ).T
+    _, end_low, end_high = best_edges(profile, stop, np.column_stack([inward, outward]), copies, baseline, dispersion).T
+    starts, ends = profile.start.astype(np.int64), profile.end.astype(np.int64)
+    start, end = starts[first], ends[stop - 1]
+    # An edge lies somewhere inside a bin, so each interval reaches half a bin further.
+    half = (ends[first] - start) // 2
+    start_ci = np.minimum(starts[start_low] - start, 0) - half, np.maximum(starts[start_high] - start, 0) + half
+    end_ci = np.minimum(ends[end_low - 1] - end, 0) - half, np.maximum(ends[end_high - 1] - end, 0) + half
+    places = np.column_stack([start, end, *start_ci, *end_ci]).tolist()
+    return [
+        Call(profile.contig, s, e, event.type, expected_cn=event.baseline, start_ci=(a, b), end_ci=(c, d))
+        for event, (s, e, a, b, c, d) in zip(events, places, strict=True)
+    ]

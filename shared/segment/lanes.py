@@ -8,6 +8,7 @@ import numpy as np
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.depth.profile import Profile, load_profile
 from cnvlet.shared.errors import InputError
+from cnvlet.shared.formats.header import require_same_reference
 from cnvlet.shared.formats.inputs import display_name
 from cnvlet.shared.formats.table import Table, TableBuilder, lane_columns
 
@@ -18,12 +19,7 @@ def require_same_bins(tables: Mapping[str, Table]) -> None:
     """`tables` are given by their paths."""
     (first_path, first), *others = ((display_name(path), table) for path, table in tables.items())
     for path, table in others:
-        if table.header.contigs != first.header.contigs:
-            differing = set(table.header.contigs.items()) ^ set(first.header.contigs.items())
-            raise InputError(
-                f"{first_path} and {path} come from different references: contig {min(differing)[0]} is missing from "
-                "one or has another length. Align both samples to the same FASTA."
-            )
+        require_same_reference(first_path, first.header.contigs, path, table.header.contigs)
         sizes = [own.header.facts["bin_size"] for own in (first, table)]
         for contig in (contig for contig in first.rows if contig in table.rows):
             if not all(map(np.array_equal, first.read(contig, "start", "end"), table.read(contig, "start", "end"))):

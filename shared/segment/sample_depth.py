@@ -12,6 +12,8 @@ TRAINING_BINS = 200_000
 STRETCH_BINS = 10_000
 MOST_STRETCHES_PER_CONTIG = 10
 WELL_MAPPED = 0.8
+# Neighbouring bins share pairs and biases, so each is given the dispersion of a window this long.
+CORRELATION_LENGTH = 2000
 
 
 class SampleDepth:
@@ -34,6 +36,14 @@ class SampleDepth:
     def profile(self, contig: str, keep_mosaics: bool = False) -> tuple[Profile, list[Level]]:
         profile = self.plain_profile(contig)
         return (profile, []) if self.as_published else with_background(profile, self.bin_size, keep_mosaics)
+
+    def dispersion(self, profile: Profile) -> float:
+        """What to divide a bin's Poisson log likelihood by."""
+        if self.as_published:
+            return 1.0
+        sampled, window = slice(None, None, len(profile) // 1000 + 1), max(CORRELATION_LENGTH, self.bin_size)
+        reads = np.median(profile.per_copy[sampled] * np.maximum(profile.background[sampled], 1))
+        return float(self.noise.dispersion(window, float(reads) * window / self.bin_size))
 
     def _training_stretches(self) -> list[Profile]:
         """Evenly spread pieces of the longest contigs, autosomes first. Models learn from these alone."""

@@ -1,0 +1,105 @@
+"""SNVs and allele counts from other programs: VCF, BCF, or a table."""
+
+import logging
+from collections.abc import Mapping
+
+import numpy as np
+import polars as pl
+import pysam.bcftools
+from pysam.utils import SamtoolsError
+
+from cnvlet.shared.arrays import Array
+from cnvlet.shared.errors import InputError, some_of
+from cnvlet.shared.formats.inputs import display_name
+from cnvlet.shared.formats.sheets import read_sheet
+from cnvlet.shared.formats.table import Table
+from cnvlet.shared.formats.table_io import parse_table
+from cnvlet.shared.formats.vcf_input import VCF_STARTS, as_plain_file, open_variants, unreadable_vcf
+
+log = logging.getLogger(__name__)
+
+Sites = tuple[dict[str, Array], Mapping[str, int]]  # Sorted rows for each contig, and the lengths that the file states.
+_IS_PASSING_SNV = 'TYPE~"snp" && (FILTER="PASS" || FILTER=".")'
+_SPELLINGS = {
+    "chrom": ("chr", "chromosome", "contig"),
+    "position": ("pos",),
+    "ref_count": ("refcount", "ref_reads", "ref_depth"),
+    "alt_count": ("altcount", "nrefcount", "alt_reads", "alt_depth"),
+}
+
+
+def read_het_snvs(path: str, sample: str) -> Sites:
+    """Rows of position, and the ASCII codes of the two alleles, of a sample's passing heterozygous SNVs."""
+    with as_plain_file(path) as plain:
+        samples, lengths = _samples_and_lengths(path, plain)
+        column = _column_of(sample, samples, path)
+        found = _query(path, plain, f'{_IS_PASSING_SNV} && GT[{column}]="het"', r"%REF\t%FIRST_ALT")
+    letters = (
+        pl.nth(place).str.head(1).str.to_uppercase().cast(pl.Binary).bin.reinterpret(dtype=pl.UInt8) for place in (2, 3)
+    )
+    return _by_contig(found.with_columns(letters)), lengths
+
+
+def read_allele_counts(path: str, sample: str, normal: str | None) -> Sites:
+    """Rows of position, reference reads and other reads. If a VCF has the `normal` too, at its heterozygous sites."""
+    with as_plain_file(path) as plain, open(plain, "rb") as stream:
+        start = stream.peek(32)
+        if start.startswith(b"##table="):
+            table = parse_table(path, stream, "alleles")
+            return rows_of_alleles(table), table.header.contigs
+        if not start.startswith(VCF_STARTS):
+            sheet = read_sheet(path, stream, _SPELLINGS, _SPELLINGS)
+            numbers = {name: sheet.numbers(name, whole=True) for name in list(_SPELLINGS)[1:]}
+            numbers["position"] = numbers["position"] - 1
+            return _by_contig(pl.DataFrame({"chrom": sheet.text("chrom"), **numbers})), {}
+        samples, lengths = _samples_and_lengths(path, plain, needs="AD")
+        column = _column_of(sample, samples, path)
+        wanted = _IS_PASSING_SNV + (f' && GT[{samples.index(normal)}]="het"' if normal in samples else "")
+        found = _query(path, plain, wanted, r"[%AD{0},%AD{1};]\t.")
+    depths = pl.nth(2).str.split(";").list.get(column).str.split(",")
+    counts = (depths.list.get(allele).cast(pl.Int64, strict=False).alias(str(allele)) for allele in (0, 1))
+    return _by_contig(found.select(pl.nth(0, 1), *counts).drop_nulls()), lengths
+
+
+def rows_of_alleles(table: Table) -> dict[str, Array]:
+    return {c: np.column_stack(table.read(c, "start", "ref_count", "alt_count")).astype(np.int64) for c in table.rows}
+
+
+def _samples_and_lengths(path: str, plain: str, needs: str = "GT") -> tuple[list[str], dict[str, int]]:
+    with open_variants(path, plain) as file:
+        header = file.header
+        samples, has_field = list(header.samples), needs in header.formats
+        lengths = {str(name): contig.length for name, contig in header.contigs.items() if contig.length}
+    if not samples or not has_field:
+        raise InputError(
+            f"{display_name(path)}: it has no {needs} field for any sample. Give a VCF with genotypes and {needs}."
+        )
+    return samples, lengths
+
+
+def _column_of(sample: str, samples: list[str], path: str) -> int:
+    if sample in samples:
+        return samples.index(sample)
+    if len(samples) > 1:
+        raise InputError(
+            f"{display_name(path)}: it has no sample '{sample}', only {some_of(samples)}. Give a VCF of this sample."
+        )
+    log.warning("%s is of sample '%s'; it is taken to stand for '%s'", display_name(path), samples[0], sample)
+    return 0
+
+
+def _query(path: str, plain: str, wanted: str, two_columns: str) -> pl.DataFrame:
+    try:
+        layout = rf"%CHROM\t%POS0\t{two_columns}\n"
+        pysam.bcftools.query("-i", wanted, "-f", layout, "-o", plain + ".tsv", plain, catch_stdout=False)
+    except SamtoolsError as error:
+        raise unreadable_vcf(path) from error
+    schema = {"chrom": pl.String(), "position": pl.Int64(), "first": pl.String(), "second": pl.String()}
+    return pl.read_csv(
+        plain + ".tsv", has_header=False, separator="\t", quote_char=None, schema=schema, raise_if_empty=False
+    )
+
+
+def _by_contig(rows: pl.DataFrame) -> dict[str, Array]:
+    parts = rows.unique(["chrom", "position"], keep="first", maintain_order=True).partition_by("chrom", as_dict=True)
+    return {str(name): part.drop("chrom").cast(pl.Int64).sort("position").to_numpy() for (name,), part in parts.items()}

@@ -1,0 +1,43 @@
+"""SNVs from a file, on the contigs of the reads."""
+
+import logging
+from collections.abc import Mapping
+
+from cnvlet.shared.arrays import Array
+from cnvlet.shared.errors import InputError
+from cnvlet.shared.formats.header import Header
+from cnvlet.shared.formats.inputs import display_name
+from cnvlet.shared.formats.snvs import Sites, read_allele_counts, read_het_snvs
+from cnvlet.shared.genome.contigs import match_names, side_contigs
+
+log = logging.getLogger(__name__)
+
+
+def load_snvs(path: str, sample: str, contigs: Mapping[str, int], contigs_source: str) -> dict[str, Array]:
+    return place_sites(read_het_snvs(path, sample), path, contigs, contigs_source)
+
+
+def load_alleles(path: str, header: Header, normal: str | None, contigs_source: str) -> dict[str, Array]:
+    sites = read_allele_counts(path, header.sample, normal)
+    return place_sites(sites, path, header.contigs, contigs_source, not header.facts.get("from_matrix"))
+
+
+def place_sites(
+    sites: Sites, path: str, contigs: Mapping[str, int], contigs_source: str, are_lengths_exact: bool = True
+) -> dict[str, Array]:
+    rows, lengths = sites
+    if not rows:
+        log.warning("%s has no passing heterozygous SNVs", display_name(path))
+    names, side = match_names(rows, display_name(path), contigs, contigs_source), side_contigs(contigs)
+    for theirs, ours in names.items():
+        length = contigs[ours]
+        if (
+            are_lengths_exact
+            and ours not in side
+            and (rows[theirs][-1, 0] >= length or lengths.get(theirs, length) != length)
+        ):
+            raise InputError(
+                f"{display_name(path)}: its contig {theirs} is not {length:,} bp long, as in {contigs_source}. "
+                "Give SNVs called on the same reference."
+            )
+    return {ours: rows[theirs][rows[theirs][:, 0] < contigs[ours]] for theirs, ours in names.items()}

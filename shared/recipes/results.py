@@ -1,0 +1,61 @@
+"""The folder of results that every recipe writes."""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+from cnvlet.shared.formats.calls import DEL, PASS, CallSet, write_calls
+from cnvlet.shared.formats.gene_table import GeneHit, write_gene_table
+from cnvlet.shared.formats.outputs import TBI_LONGEST_CONTIG, Content, Outputs, output_folder
+from cnvlet.shared.recipes import files
+from cnvlet.shared.report.export import Export
+from cnvlet.shared.report.page import Report
+
+if TYPE_CHECKING:
+    from cnvlet.shared.genome.genes import Annotation
+
+log = logging.getLogger(__name__)
+
+
+class Results:
+    def __init__(self, folder: Path, outputs: Outputs) -> None:
+        self.folder, self._outputs = folder, outputs
+        self.names: set[str] = set()
+        self.passing: list[str] = []
+
+    def add(self, name: str, writer: Callable[[Content, BinaryIO], None], content: Content) -> None:
+        self._outputs.write(str(self.folder / name), writer, content)
+        self.names.add(name)
+
+    def add_calls(self, calls: CallSet, export: Export, hits: list[list[GeneHit]] | None, report: Report) -> None:
+        self.add(files.CALLS, write_calls, calls)
+        self.add(files.VCF, export.write_vcf, hits)
+        index = files.CSI if max(calls.header.contigs.values()) >= TBI_LONGEST_CONTIG else files.TBI
+        self._outputs.index_vcf(str(self.folder / files.VCF), str(self.folder / index))
+        self.names.add(index)
+        self.add(files.REPORT, Report.write, report)
+        self.add(files.QC, Report.write_qc, report)
+        if hits is not None:
+            self.add(files.GENES, lambda own, stream: write_gene_table(export.calls, own, stream), hits)
+        self.passing = [call.type for call in calls.calls if call.filter == PASS]
+
+
+@contextmanager
+def results_in(path: str) -> Iterator[Results]:
+    with output_folder(path) as folder, Outputs() as outputs:
+        outputs.stage(str(folder / files.CALLS))  # A folder that cannot be written to fails now, not after the scan.
+        yield (results := Results(folder, outputs))
+    if stale := [name for name in files.ALL if name not in results.names and (folder / name).exists()]:
+        log.warning("%s also holds %s, from an earlier run", folder, ", ".join(stale))
+    deletions, total = results.passing.count(DEL), len(results.passing)
+    log.info("passing deletions: %d, duplications: %d; see %s", deletions, total - deletions, folder / files.REPORT)
+
+
+def read_genes(path: str | None, contigs: Mapping[str, int], source: str) -> "Annotation | None":
+    if path is None:
+        return None
+    from cnvlet.shared.genome.genes import Annotation  # pybedtools is slow to import.
+
+    return Annotation.read(path, contigs, source)
