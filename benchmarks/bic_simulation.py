@@ -73,7 +73,9 @@ def main() -> None:
             individual = Individual(reference, plant(np.random.default_rng(seed)))
             with open(folder / "reads.fq", "wb") as fastq:
                 write_fastq(individual, LIBRARY, fastq, seed)
-            measure("awk '(NR - 1) % 8 < 4' reads.fq | bwa mem -t 2 ref.fa - | samtools sort -l 1 -o sample.bam", folder)
+            measure(
+                "awk '(NR - 1) % 8 < 4' reads.fq | bwa mem -t 2 ref.fa - | samtools sort -l 1 -o sample.bam", folder
+            )
             truths = individual.truth()
             for mode, depth in product(MODES, DEPTHS):
                 covered = np.zeros(len(truths))

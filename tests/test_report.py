@@ -4,7 +4,7 @@ import json
 
 import pytest
 from playwright.sync_api import sync_playwright
-from support import Sample, passing, program
+from support import Sample, passing, program, real_data, run
 
 AWKWARD_NAME = '<img src=x onerror=alert(1)> & "it\'s"'
 AWKWARD_GENE = "</script><b>GENE"
@@ -82,3 +82,17 @@ def test_names_stay_text(page):
     assert page.inner_text("h1") == AWKWARD_NAME
     assert AWKWARD_GENE in column(page, "Genes")
     assert page.locator("img").count() == 0
+
+
+def test_a_tumours_report(browser, tmp_path):
+    data = real_data("tumor")
+    samples = ("--tumor", "tumor", "--normal", "normal", "--alleles", data / "pair-chr2-alleles.tsv.gz")
+    run("cnvlet", "somatic", "-o", tmp_path, "--counts", data / "pair-chr2-1kb.tsv.gz", *samples)
+    page, trouble = browser.new_page(), []
+    page.on("pageerror", lambda problem: trouble.append(problem))
+    page.goto((tmp_path / "report.html").as_uri())
+    for mark in ("#ratios .dot", "#ratios .call.DUP", "#alleles .dot", "#copies .call.split", "#purity-fit .curve"):
+        assert page.locator(mark).first.bounding_box()["width"] > 100
+    assert page.inner_text("#purity") in page.inner_text("#solutions")
+    assert len(column(page, "Copies")) == len(passing(tmp_path / "calls.bed"))
+    assert trouble == []

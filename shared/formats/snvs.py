@@ -54,10 +54,15 @@ def read_allele_counts(path: str, sample: str, normal: str | None) -> Sites:
             return _by_contig(pl.DataFrame({"chrom": sheet.text("chrom"), **numbers})), {}
         samples, lengths = _samples_and_lengths(path, plain, needs="AD")
         column = _column_of(sample, samples, path)
-        wanted = _IS_PASSING_SNV + (f' && GT[{samples.index(normal)}]="het"' if normal in samples else "")
-        found = _query(path, plain, wanted, r"[%AD{0},%AD{1};]\t.")
+        found = _query(path, plain, _IS_PASSING_SNV, r"[%AD;]\t" + ("[%GT;]" if normal in samples else "."))
+    if normal in samples:  # Asked for these sites, bcftools would leave out the other sample's values.
+        found = found.filter(
+            pl.nth(3).str.split(";").list.get(samples.index(normal)).str.contains(r"^(0[/|]1|1[/|]0)$")
+        )
     depths = pl.nth(2).str.split(";").list.get(column).str.split(",")
-    counts = (depths.list.get(allele).cast(pl.Int64, strict=False).alias(str(allele)) for allele in (0, 1))
+    counts = (
+        depths.list.get(allele, null_on_oob=True).cast(pl.Int64, strict=False).alias(str(allele)) for allele in (0, 1)
+    )
     return _by_contig(found.select(pl.nth(0, 1), *counts).drop_nulls()), lengths
 
 

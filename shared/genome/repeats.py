@@ -20,7 +20,7 @@ BLOCK = 1 << 13
 # Up to this many places with one seed are all compared; more, only with those most like them.
 LARGEST_GROUP = 24
 NEIGHBOURS = 2
-ONE_SEED_IN = 8  # These report their matches, from which the paralogs are found.
+SAMPLED_PER_WINDOW = 30  # About this many seeds report their matches, from which the paralogs are found.
 _ALTERNATE_BITS = np.uint64(0x5555555555555555)
 
 
@@ -36,6 +36,7 @@ def find_repeats(genome: PackedGenome, read_length: int, mismatches: int, window
     seed = min(max((shared - 8) | 1, SHORTEST_SEED), LONGEST_SEED)  # Odd, so that none is its own reverse complement.
     reach = max(shared - seed + 1, 1)
     passes = max(int(genome.length * 2 / (reach + 1) / SEEDS_PER_PASS) + 1, min(threads, 4))
+    one_seed_in = max(2 * window // (reach + 1) // SAMPLED_PER_WINDOW, 1)
     position_bits = (2 * genome.length).bit_length()
 
     def one_pass(number: int) -> Repeats:
@@ -45,7 +46,7 @@ def find_repeats(genome: PackedGenome, read_length: int, mismatches: int, window
         seeds = _seeds(genome.words, genome.length, seed, reach, number, passes, position_bits)
         seeds.sort()
         links = _compare(
-            genome.words, genome.length, seeds, position_bits, seed, read_length, mismatches, window,
+            genome.words, genome.length, seeds, position_bits, seed, read_length, mismatches, window, one_seed_in,
             found.is_repeated, found.seeds_sampled,
         )  # fmt: skip
         return Repeats(found.is_repeated, links, found.seeds_sampled)
@@ -154,6 +155,7 @@ def _compare(
     read: int,
     mismatches: int,
     window: int,
+    one_seed_in: int,
     is_repeated: Array,
     seeds_sampled: Array,
 ) -> Array:
@@ -181,7 +183,7 @@ def _compare(
         stop = first + 1
         while stop < len(seeds) and seeds[stop] >> shift == seeds[first] >> shift:
             stop += 1
-        is_sampled = (seeds[first] >> shift) % np.uint64(ONE_SEED_IN) == 0
+        is_sampled = (seeds[first] >> shift) % np.uint64(one_seed_in) == 0
         for place in range(first, stop):
             seeds[place] &= (np.uint64(1) << shift) - np.uint64(1)
             position = signed[place]

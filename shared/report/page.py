@@ -67,10 +67,10 @@ def build_report(
     top = sorted(passing, key=lambda n: (not any(hit.overlap != "intronic" for hit in hits[n]), -calls[n].size))[
         :pictures
     ]
-    order = {name: place for place, name in enumerate(depth.table.header.contigs)}
     rows = [
-        [order[call.chrom], call.chrom, call.start + 1, call.end, call.type, call.cn, call.cn_estimate, call.qual,
-         call.filter, call.claim, call.pairs, call.splits, call.clips, _genes(hits[number]), number in top]
+        [call.chrom, call.start + 1, call.end, call.type, call.cn, call.expected_cn, call.cn_estimate,
+         call.mosaic_fraction, call.paralog_set, call.qual, call.filter, call.claim, call.pairs, call.splits,
+         call.clips, _genes(hits[number]), number in top]
         for number, call in enumerate(calls)
     ]  # fmt: skip
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)

@@ -1,6 +1,9 @@
 "use strict";
 const PAGE = 500;
-const FIELDS = ["order", "contig", "start", "end", "type", "cn", "estimate", "quality", "filter", "claim", "pairs", "splits", "clips", "genes", "pictured"];
+const FIELDS = [
+  "contig", "start", "end", "type", "cn", "expected", "estimate", "mosaic", "paralogs", "quality", "filter", "claim",
+  "pairs", "splits", "clips", "genes", "pictured",
+];
 const CLAIMS = { D: "depth", J: "junction", DJ: "both" };
 const byId = (id) => document.getElementById(id);
 const table = byId("calls");
@@ -16,15 +19,18 @@ const columns = [
   { title: "Size", field: "size" },
   { title: "Type", field: "type", text: true },
   { title: "Copies", field: "cn" },
+  { title: "Expected", field: "expected" },
   { title: "Measured", field: "estimate" },
+  { title: "Mosaic share", field: "mosaic" },
+  { title: "Paralog set", field: "paralogs" },
   { title: "Quality", field: "quality" },
   { title: "Filter", field: "filter", text: true },
   { title: "Shown by", field: "claim", text: true },
   { title: "Pairs", field: "pairs" },
   { title: "Splits", field: "splits" },
   { title: "Clips", field: "clips" },
-  ...(table.dataset.genes === "1" ? [{ title: "Genes", field: "genes", text: true }] : []),
-];
+  { title: "Genes", field: "genes", text: true },
+].filter(({ field }) => !calls.length || calls.some((call) => (call[field] ?? "") !== ""));
 let sorted = { column: columns[0], sign: 1 };
 let limit = PAGE;
 

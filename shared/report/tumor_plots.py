@@ -11,7 +11,8 @@ from cnvlet.shared.formats.calls import DEL, DUP
 from cnvlet.shared.formats.table import Table
 from cnvlet.shared.report.overview import GenomeAxis, Overview
 from cnvlet.shared.report.svg import Plot
-from cnvlet.shared.segment.segment_calls import LEAST_LOG2, each_contig
+from cnvlet.shared.segment.segment_calls import each_contig
+from cnvlet.shared.segment.somatic_calls import copy_changes
 
 MOST_SNVS = 6000
 FEWEST_READS_SHOWN = 6
@@ -25,11 +26,8 @@ def ratio_plot(overview: Overview, segments: Table) -> Markup:
     plot = axis.plot(300, (-reach, reach), "log2 ratio")
     axis.draw_windows(plot, log2)
     starts, ends, rows = _placed(axis, segments)
-    for style, is_own in (
-        (DEL, rows["log2"] < -LEAST_LOG2),
-        (DUP, rows["log2"] > LEAST_LOG2),
-        ("level", np.abs(rows["log2"]) <= LEAST_LOG2),
-    ):
+    change, _ = copy_changes(rows, segments.header)
+    for style, is_own in ((DEL, change < 0), (DUP, change > 0), ("level", change == 0)):
         plot.segments(starts[is_own], rows["log2"][is_own], ends[is_own], rows["log2"][is_own], f"call {style}")
     return plot.svg("Log2 ratio and segments along the genome")
 

@@ -45,13 +45,45 @@ def merge_bins(observed: Array, expected: Array, penalty: Penalty, firsts: Array
 
 
 def polish(observed: Array, expected: Array, penalty: Penalty, firsts: Array) -> Array:
-    """A greedy merge is never undone, so early ones leave edges astray. Move each to its best place, and merge on."""
+    """A greedy merge is never undone, so early ones lose edges or leave them astray.
+
+    Offer each segment a new edge, move every edge to its best place, and merge again.
+    """
+    weights = 1 / penalty.dispersion[:, 0]
     for _ in range(POLISHING_ROUNDS):
+        cuts = _best_cuts(observed, expected, np.append(firsts, len(observed)), penalty.per_segment, weights)
+        firsts = np.union1d(firsts, cuts)
         totals = np.stack([np.add.reduceat(reads, firsts, dtype=np.float64) for reads in (observed, expected)], axis=2)
         firsts = np.append(firsts, len(observed))
-        _move_edges(observed, expected, totals, firsts, 1 / penalty.dispersion[:, 0])
+        _move_edges(observed, expected, totals, firsts, weights)
         firsts = merge_bins(observed, expected, penalty, firsts[:-1])
     return firsts
+
+
+@kernel
+def _best_cuts(observed: Array, expected: Array, firsts: Array, least: float, weights: Array) -> Array:
+    """Where each segment's two parts differ most, by chi-square, if they differ enough; else its own start."""
+    cuts, left = firsts[:-1].copy(), np.empty((observed.shape[1], 2))
+    for segment in range(len(cuts)):
+        first, stop, best = firsts[segment], firsts[segment + 1], least
+        reads, means = np.zeros(len(left)), np.zeros(len(left))
+        for place in range(first, stop):
+            for lane in range(len(left)):
+                reads[lane] += observed[place, lane]
+                means[lane] += expected[place, lane]
+        left[:] = 0
+        for place in range(first, stop - 1):
+            score = 0.0
+            for lane in range(len(left)):
+                left[lane, 0] += observed[place, lane]
+                left[lane, 1] += expected[place, lane]
+                share = left[lane, 1] / means[lane]
+                if 0 < share < 1:
+                    excess = left[lane, 0] - share * reads[lane]
+                    score += weights[lane] * excess**2 / (2 * (reads[lane] + 1) * share * (1 - share))
+            if score > best:
+                best, cuts[segment] = score, place + 1
+    return cuts
 
 
 @kernel

@@ -113,9 +113,8 @@ def _edges(observed: Array, expected: Array, sample_lanes: int, penalty: Penalty
     reads, means = (own[:, :sample_lanes].sum(axis=1, keepdims=True) for own in (observed, expected))
     share = means.sum(dtype=float) / normal_expected.sum()
     both = penalty.dispersion[:sample_lanes].mean(axis=0) + share * penalty.dispersion[sample_lanes:].mean(axis=0)
-    return merge_bins(
-        reads, (means * ratio[:, None]).astype(np.float32), Penalty(penalty.per_segment, both[None]), firsts
-    )
+    means, penalty = (means * ratio[:, None]).astype(np.float32), Penalty(penalty.per_segment, both[None])
+    return polish(reads, means, penalty, merge_bins(reads, means, penalty, firsts))
 
 
 def _segment_contig(lanes: Lanes, contig: str, penalty: Penalty, noise: _Noise, options: BicOptions) -> Array:

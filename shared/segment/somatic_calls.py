@@ -19,6 +19,7 @@ from cnvlet.shared.formats.calls import (
     Call,
     CallSet,
 )  # fmt: skip
+from cnvlet.shared.formats.header import Header
 from cnvlet.shared.formats.schemas import NO_SIGNAL
 from cnvlet.shared.formats.table import Table
 from cnvlet.shared.segment.depth_calls import LEAST_MAPPABILITY, LEAST_MAPPABILITY_OF_GAIN, PASSING_QUALITY, quality
@@ -36,24 +37,38 @@ FEWEST_BINS = 3
 
 def somatic_calls(segments: Table) -> CallSet:
     """By whole copy numbers if purity-fit has given them, against the tumour's usual one; else by ratio."""
-    fit, bin_size = segments.header.facts.get("purity_fit"), segments.header.facts["bin_size"]
-    baseline = fit["solutions"][0]["baseline"] if fit and fit["verdict"] != NO_SIGNAL else None
-    calls = []
+    bin_size, calls = segments.header.facts["bin_size"], []
     for contig, rows in each_contig(segments):
-        is_clear = np.abs(rows["log2"]) > LEAST_LOG2
-        usual, change = rows["copies"].astype(np.int64), (np.sign(rows["log2"]) * is_clear).astype(np.int64)
-        if baseline:
-            usual = usual_copies(usual, baseline)
-            is_subclonal = ~np.isnan(rows["mosaic_fraction"]) & (is_clear | (rows["bins"] * bin_size >= 2 * LONG))
-            partly = np.sign(rows["cn_estimate"] - usual).astype(np.int64) * is_subclonal
-            change = np.where(rows["cn"] == usual, partly, rows["cn"] - usual)
+        change, usual = copy_changes(rows, segments.header)
         is_germline = np.abs(rows["normal_log2"]) > LEAST_LOG2
         for members in _events((change * 2 + is_germline) << 8 | usual, rows["bins"]):
             if own := int(change[members[0]]):
                 call = replace(call_of(contig, rows, members), type=DUP if own > 0 else DEL, cn=None)
-                call = _with_copies(call, rows, members, int(usual[members[0]]), own) if baseline else call
+                call = (
+                    _with_copies(call, rows, members, int(usual[members[0]]), own)
+                    if _baseline(segments.header)
+                    else call
+                )
                 calls.append(_judge(call, rows, members, bin_size))
     return as_call_set(segments, calls).in_genome_order()
+
+
+def copy_changes(rows: dict[str, Array], header: Header) -> tuple[Array, Array]:
+    """Each segment's copies gained or lost (without a fit, just the sign), and the copies that it departs from."""
+    is_clear, expected = np.abs(rows["log2"]) > LEAST_LOG2, rows["copies"].astype(np.int64)
+    if not (baseline := _baseline(header)):
+        return (np.sign(rows["log2"]) * is_clear).astype(np.int64), expected
+    usual = usual_copies(expected, baseline)
+    is_subclonal = ~np.isnan(rows["mosaic_fraction"]) & (
+        is_clear | (rows["bins"] * header.facts["bin_size"] >= 2 * LONG)
+    )
+    partly = np.sign(rows["cn_estimate"] - usual).astype(np.int64) * is_subclonal
+    return np.where(rows["cn"] == usual, partly, rows["cn"] - usual), usual
+
+
+def _baseline(header: Header) -> float | None:
+    fit = header.facts.get("purity_fit")
+    return fit["solutions"][0]["baseline"] if fit and fit["verdict"] != NO_SIGNAL else None
 
 
 def usual_copies(expected: Array, baseline: float) -> Array:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,10 @@ from scipy.special import logsumexp
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.schemas import AMBIGUOUS, DECIDED, FITTED, GIVEN, NO_SIGNAL, types_of
-from cnvlet.shared.formats.table import Table
-from cnvlet.shared.segment.segment_calls import LEAST_LOG2
+from cnvlet.shared.formats.table import Table, TableBuilder
+from cnvlet.shared.segment.segment_calls import LEAST_LOG2, each_contig
 from cnvlet.shared.segment.somatic_calls import usual_copies
-from cnvlet.shared.tumor.allele_model import FEWEST_SNVS, FRACTIONS, fraction_likelihoods
+from cnvlet.shared.tumor.allele_model import FEWEST_SNVS, FRACTIONS, AlleleModel
 from cnvlet.shared.tumor.purity import (
     BASELINES,
     PURITIES,
@@ -33,6 +34,7 @@ DECISIVE_LOG_ODDS = 3.0
 SAME_PURITY, SAME_PLOIDY = 0.06, 0.4
 # At a purity under this, one copy moves a ratio no more than biases do.
 LOWEST_MEASURABLE = 0.05
+CLEAR_CHANGE, LEAST_CHANGED = 0.12, 0.02  # So much change in this share of the genome rules such purities out.
 PLOIDY_TOLERANCE = 0.15
 MOST_SOLUTIONS, WORST_LISTED = 5, 30
 LEAST_MAPPABILITY = 0.5
@@ -43,8 +45,17 @@ def fit_purity(
     segments: Table, alleles: Mapping[str, Array], purity: float | None = None, ploidy: float | None = None
 ) -> Table:
     """The segments with their copy numbers, and the fit in the header. `purity` and `ploidy` are overrides."""
+    if not len(segments):
+        raise InputError(f"sample {segments.header.sample} has no segments. Check its depth table.")
+    model = AlleleModel(alleles)
+    segments = _parted_by_alleles(segments, model)
     columns = {name: column[0 : len(segments)] for name, column in segments.columns.items()}
-    likelihoods, snvs = fraction_likelihoods(segments, alleles)
+    measured = [
+        model.likelihoods(contig, start, end)
+        for contig in segments.rows
+        for start, end in zip(*segments.read(contig, "start", "end"), strict=True)
+    ]
+    likelihoods, snvs = (np.array(own) for own in zip(*measured, strict=True))
     ratio = 2.0 ** columns["log2"].astype(np.float64)
     length = columns["bins"] * columns["mappability"].astype(np.float64)
     every = Evidence(
@@ -60,6 +71,9 @@ def fit_purity(
 
     purities = PURITIES if purity is None else np.array([purity])
     scores = score_grid(usable, purities)
+    is_changed = np.abs(usable.ratio - 1) > np.maximum(CLEAR_CHANGE, 4 * usable.ratio_sd)
+    if purity is None and usable.length[is_changed].sum() > LEAST_CHANGED * usable.length.sum():
+        scores[:, purities < LOWEST_MEASURABLE] = -np.inf
     if ploidy is not None:
         distance = np.abs(mean_ploidy(usable, purities[:, None], BASELINES) - ploidy)
         scores[:, distance > max(PLOIDY_TOLERANCE, distance.min())] = -np.inf
@@ -87,6 +101,24 @@ def fit_purity(
         else [],
     }
     return Table(segments.header.derive("segments", purity_fit=facts), segments.rows, segments.columns | added)
+
+
+def _parted_by_alleles(segments: Table, model: AlleleModel) -> Table:
+    """The parts of a segment keep its ratio, and share its bins and reads by their length."""
+    builder = TableBuilder({name: column[0:0].dtype for name, column in segments.columns.items()})
+    for contig, rows in each_contig(segments):
+        edges = [
+            [start, *model.changes(contig, start, end), end]
+            for start, end in zip(rows["start"], rows["end"], strict=True)
+        ]
+        whole = np.repeat(np.arange(len(edges)), [len(own) - 1 for own in edges])
+        parts = {name: values[whole] for name, values in rows.items()}
+        parts["start"], parts["end"] = np.array([span for own in edges for span in pairwise(own)]).T
+        share = (parts["end"] - parts["start"]) / (rows["end"] - rows["start"])[whole]
+        parts["bins"] = np.maximum(np.rint(parts["bins"] * share), 1)
+        parts["count"], parts["expected"] = np.rint(parts["count"] * share), (parts["expected"] * share).round(2)
+        builder.append(contig, parts)
+    return builder.finish(segments.header)
 
 
 def _distinct(solutions: list[Solution]) -> list[Solution]:
