@@ -26,7 +26,9 @@ def callers(genome: Path) -> dict[str, tuple[str, str]]:
     found = {
         "cnvlet germline": (f"{recipe} --keep-tables", "out/calls.vcf.gz"),
         "hmm-call alone": ("true", "out/depth-calls.bed"),
-        "--as-published": (f"{recipe} --as-published", "out/calls.vcf.gz"),
+        "bic-segment alone": ("bic-segment out/depth.tsv -o bic.bed", "bic.bed"),
+        "cnvlet germline --method gam": (f"{recipe} --method gam", "out/calls.vcf.gz"),
+        "cnvlet germline --as-published": (f"{recipe} --as-published", "out/calls.vcf.gz"),
     }
     if shutil.which("dysgu"):
         found["dysgu"] = (f"dysgu run -p 2 --overwrite {ref} dysgu {bam} > dysgu.vcf", "dysgu.vcf")

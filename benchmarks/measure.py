@@ -1,8 +1,6 @@
 """Running a command for its time and memory."""
 
-import os
 import subprocess
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,15 +13,13 @@ class Usage:
 
 
 def measure(command: str, folder: Path) -> Usage:
+    # Through GNU time, since a child of this process would be charged with the memory that it held before exec.
+    timed = ["time", "-f", "%e %U %S %M", "-o", "usage", "bash", "-eo", "pipefail", "-c", command]
     with open(folder / "log", "w") as log:
-        started = time.perf_counter()
-        process = subprocess.Popen(["bash", "-eo", "pipefail", "-c", command], cwd=folder, stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise SystemExit(f"`{command}` failed:\n{(folder / 'log').read_text()}")
-    return Usage(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+        if subprocess.run(timed, cwd=folder, stdout=log, stderr=log).returncode:
+            raise SystemExit(f"`{command}` failed:\n{(folder / 'log').read_text()}")
+    seconds, user, system, peak_kb = map(float, (folder / "usage").read_text().split())
+    return Usage(seconds, user + system, peak_kb / 1024)
 
 
 def print_row(*cells: object) -> None:

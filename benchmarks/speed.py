@@ -24,10 +24,16 @@ def commands(genome: Path) -> dict[str, tuple[str, str | None]]:
     )
     found = {
         "samtools view -c": (f"samtools view -@2 -c {bam}", None),
+        "samtools view -c, one thread": (f"samtools view -c {bam}", None),
         "mosdepth": (f"mosdepth -t 2 -n -x -b 100 m {bam}", None),
         "bam-counts": (f"bam-counts -t 2 {bam} -o counts.tsv", "mosdepth"),
         "bam-counts --evidence": (f"bam-counts -t 2 {bam} -o counts.tsv --evidence ev.tsv", "mosdepth"),
         "cnvlet germline": (f"cnvlet germline -t 2 -r {ref} -o out {bam}", "samtools view -c"),
+        "BIC-seq2, from reads to calls": (
+            f"bam-counts -t 2 {bam} --starts starts.tsv -o counts.tsv; gc-normalize -t 2 counts.tsv -r {ref}"
+            " --method gam --starts starts.tsv | bic-segment -t 2 > calls.bed",
+            "samtools view -c, one thread",
+        ),
         "the pipe, to VCF": (pipe, "cnvlet germline"),
     }
     if shutil.which("dysgu"):
@@ -51,7 +57,8 @@ def main() -> None:
     options = parser.parse_args()
     jobs = commands(options.genome.resolve())
     with tempfile.TemporaryDirectory() as scratch:
-        measure(jobs["cnvlet germline"][0], Path(scratch))  # Compiles the loops and fills the page cache.
+        for name in ("cnvlet germline", "BIC-seq2, from reads to calls"):
+            measure(jobs[name][0], Path(scratch))  # Compiles the loops and fills the page cache.
         rounds = [{name: measure(job, Path(scratch)) for name, (job, _) in jobs.items()} for _ in range(options.rounds)]
     seconds = {name: statistics.median(run[name].seconds for run in rounds) for name in jobs}
     print_heading("Command", "Wall s", "CPU s", "Peak MB", "Ratio", "To")
