@@ -3,7 +3,7 @@
     python benchmarks/scale.py REAL.fa.gz...
 
 paralog-map runs on the given sequence, and then on it with nine times as much random sequence. bic-segment runs on 31
-million simulated bins, in 24 contigs and in one.
+million simulated bins in 24 contigs.
 """
 
 import argparse
@@ -23,13 +23,13 @@ from cnvlet.shared.genome.reference import Reference
 from cnvlet.shared.simulate.sequence import BASES, write_fasta
 
 BINS = 31_000_000
-BIN_SIZE = 50  # So that one contig can hold them all.
+CONTIGS, BIN_SIZE = 24, 100
 
 
-def write_depth(path: Path, contigs: int) -> None:
-    random, bins = np.random.default_rng(1), BINS // contigs
+def write_depth(path: Path) -> None:
+    random, bins = np.random.default_rng(1), BINS // CONTIGS
     builder = TableBuilder(types_of(COUNTS) | {name: np.dtype("f4") for name in ("gc", "mappability")})
-    for contig in range(contigs):
+    for contig in range(CONTIGS):
         levels = np.repeat(random.choice([0.5, 1, 1.5], bins // 50 + 1, p=[0.002, 0.996, 0.002]), 50)[:bins]
         start, ones = BIN_SIZE * np.arange(bins), np.ones(bins)
         columns = {"start": start, "end": start + BIN_SIZE, "count": random.poisson(20 * levels), "mapq": 60 * ones}
@@ -60,9 +60,8 @@ def main() -> None:
         for contigs in (real, real | padding):
             write_fasta(contigs, folder / "ref.fa")
             report("paralog-map -t 2 ref.fa -o map.tsv", f"{sum(map(len, contigs.values())) / 1e6:.0f} Mb")
-        for count in (24, 1):
-            write_depth(folder / "depth.tsv", count)
-            report("bic-segment -t 2 depth.tsv -o calls.bed", f"31 million bins in {count} contig{'s' * (count > 1)}")
+        write_depth(folder / "depth.tsv")
+        report("bic-segment -t 2 depth.tsv -o calls.bed", "31 million bins")
 
 
 if __name__ == "__main__":

@@ -155,10 +155,11 @@ def matrix():
         lambda text: (
             "My counts;;\n\n" + text.replace("\t", ";").replace("chrom;start", '"Chr";"Start"') + ";;;;;\n"
         ).encode(),
+        lambda text: text.replace("\n", "\r").encode(),
         lambda text: ("#" + text.replace("\t10000000\t", "\t1e+07\t")).encode(),
         lambda text: "\n".join([text.splitlines()[0], *text.splitlines()[:0:-1]]).encode(),
     ],
-    ids=["gzip", "excel-csv", "titled", "from-r", "reversed"],
+    ids=["gzip", "excel-csv", "titled", "old-mac", "from-r", "reversed"],
 )
 def test_a_matrix_as_people_save_it(tmp_path, matrix, saved):
     for name, data in (("clean", matrix.encode()), ("saved", saved(matrix))):

@@ -20,12 +20,15 @@ DIPLOID = {(1, 1): 10, (1, 0): 3, (2, 1): 3, (2, 0): 1, (2, 2): 0.5, (3, 1): 0.5
 DOUBLED = {(2, 2): 8, (2, 1): 4, (2, 0): 3, (3, 2): 2, (4, 2): 1, (3, 1): 1}
 
 
-def simulate_tumor(folder, purity, states, seed, reads_per_bin=600):
+def simulate_tumor(folder, purity, states, seed, reads_per_bin=600, segment_bins=400, planted=()):
     """Counts and allele counts, with GC bias and overdispersion. Returns each bin's major and minor copies."""
     random, bins = np.random.default_rng(seed), CONTIGS * CONTIG_BINS
-    is_edge = (random.random(bins) < 1 / 400) | (np.arange(bins) % CONTIG_BINS == 0)
+    is_edge = (random.random(bins) < 1 / segment_bins) | (np.arange(bins) % CONTIG_BINS == 0)
     chosen = random.choice(len(states), is_edge.sum(), p=np.array(list(states.values())) / sum(states.values()))
     major, minor = np.array(list(states))[chosen][np.cumsum(is_edge) - 1].T
+    major, minor = major.astype(float), minor.astype(float)
+    for first, stop, *alleles in planted:
+        major[first:stop], minor[first:stop] = alleles
     copies, gc = purity * (major + minor) + 2 * (1 - purity), random.beta(30, 42, bins).round(3)
 
     def reads(level, best_gc):
@@ -97,6 +100,37 @@ def test_it_says_when_the_data_cannot_decide(tmp_path, capfd):
     fit = somatic(tmp_path, *inputs)
     assert fit["verdict"] == "ambiguous"
     assert sorted(solution["purity"] for solution in fit["solutions"][:2]) == pytest.approx([0.3, 0.6], abs=0.04)
+
+
+def test_a_heavily_rearranged_tumour_is_not_taken_for_a_noisy_one(tmp_path):
+    major, minor = simulate_tumor(tmp_path, 0.35, DIPLOID, seed=3, reads_per_bin=5000, segment_bins=60)
+    fit = somatic(tmp_path, "--counts", tmp_path / "counts.csv", "--tumor", "T", "--normal", "N")
+    assert fit["solutions"][0]["purity"] == pytest.approx(0.35, abs=0.05)
+    assert np.mean(per_bin(tmp_path, "cn") == major + minor) > 0.93
+
+
+def test_an_amplicon_or_a_homozygous_deletion_of_two_bins_is_its_own_call(tmp_path):
+    planted = [(0, 1000, 1, 0), (1500, 1502, 60, 1), (2500, 2502, 0, 0), (3000, 4000, 2, 1)]
+    simulate_tumor(tmp_path, 0.8, {(1, 1): 1}, seed=1, planted=planted)
+    somatic(tmp_path, "--counts", tmp_path / "counts.csv", "--tumor", "T")
+    calls = [(call.size // BIN, call.cn) for call in passing(tmp_path / "out" / "calls.bed")]
+    assert calls == [(1000, 1), (2, pytest.approx(61, rel=0.1)), (2, 0), (1000, 3)]
+
+
+def test_subclones_do_not_make_an_arm_homozygously_deleted(tmp_path):
+    planted = [(0, 900, 1, 0), (1000, 2000, 1, 0.5), (3000, 4000, 1.5, 1), (5000, 6000, 1, 0.5)]
+    simulate_tumor(tmp_path, 0.8, {(1, 1): 1}, seed=1, planted=planted)
+    somatic(tmp_path, "--counts", tmp_path / "counts.csv", "--tumor", "T", "--alleles", tmp_path / "alleles.csv")
+    assert per_bin(tmp_path, "cn").min() >= 1
+    assert per_bin(tmp_path, "loh")[:900].mean() > 0.95
+
+
+@pytest.mark.parametrize("planted", [(0, 150, 1, 0), (0, 2000, 2, 0)], ids=["small loss", "LOH"])
+def test_one_clear_event_is_a_signal(tmp_path, planted):
+    simulate_tumor(tmp_path, 0.7, {(1, 1): 1}, seed=1, planted=[planted])
+    fit = somatic(tmp_path, "--counts", tmp_path / "counts.csv", "--tumor", "T", "--alleles", tmp_path / "alleles.csv")
+    assert fit["solutions"][0]["purity"] == pytest.approx(0.7, abs=0.05)
+    assert per_bin(tmp_path, "loh")[50] == 1
 
 
 def test_overrides(tmp_path):

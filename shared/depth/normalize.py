@@ -26,6 +26,8 @@ from cnvlet.shared.parallel import map_contigs
 log = logging.getLogger(__name__)
 
 LEAST_Y_FRAGMENT = 0.02
+Y_OF_NORMAL_CELLS = 0.08  # Copies of Y that tell of a male, though his tumour has lost it.
+LOW_X = 1.4
 
 
 def normalize(
@@ -50,6 +52,12 @@ def normalize(
 
     levels = ContigLevels(survey.sample, list(counts.rows), sex, options, given)
     karyotype = levels.karyotype(_y_is_absent(counts, sex, survey.unsequenced))
+    if options.is_tumor and karyotype.y is not None and karyotype.y > Y_OF_NORMAL_CELLS:
+        karyotype = Karyotype(1, 1)
+    if options.is_tumor and not ploidy.sex and karyotype.nearest_normal() == (2, 0) and (karyotype.x or 2) < LOW_X:
+        log.warning(
+            "X is low and there is no Y: the tumour is taken to be a female's; if it is a male's, give --sex XY"
+        )
     x_copies, y_copies = ploidy.sex or karyotype.nearest_normal()
     stated = {name: copies for name, copies in ((sex.x, x_copies), (sex.y, y_copies)) if name} | given
     expected = ExpectedCopies(ploidy.ploidy, stated | dict.fromkeys(skipped, 0), x_copies + y_copies, sex)
@@ -125,7 +133,7 @@ def _skipped_contigs(counts: Table, names: dict[str, str], given: dict[str, int]
         contig for contig in counts.header.facts["contigs_without_reads"] if contig in names and contig not in side
     ]
     if empty:
-        log.info("no reads on %s, so these contigs are not assessed", some_of(empty))
+        log.info("%s has no reads on %s, so these contigs are not assessed", counts.header.sample, some_of(empty))
     return side | set(absent) | {contig for contig, copies in given.items() if not copies}
 
 

@@ -95,7 +95,8 @@ def survey_bins(counts: Table, sequence: BinSequence, skipped: set[str], sex: Se
     if not pooled["count"].any():
         raise InputError(
             f"sample {header.sample} has no reads on sequence that can be assessed. "
-            "Check that the reference is the right one, and that the regions are longer than the fragments."
+            "Check a matrix's gc and mappability, that the reference is the right one,"
+            " and that the regions are longer than the fragments."
         )
     _require_even_coverage(
         pooled[~np.isin(pooled["contig"], [n for n, name in enumerate(counts.rows) if name == sex.y])],

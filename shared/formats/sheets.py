@@ -55,16 +55,24 @@ def read_sheet(
 ) -> Sheet:
     """The heading is the first row that names the required columns, which also shows the separator."""
     usual = {spelling: name for name, others in spellings.items() for spelling in (name, *others)}
+    stream = io.BytesIO(stream.read().replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
     for number, line in enumerate(stream, 1):
-        text = line.decode("utf-8-sig").rstrip("\r\n")
+        text = line.decode("utf-8-sig")
         for separator in "\t,; ":
-            given = [cell.strip() for cell in next(csv.reader([text[:1_000_000]], delimiter=separator), [])]
+            given = [cell.strip() for cell in _cells_of(text, separator)]
             names = [usual.get(cell.lower().lstrip("# "), cell) for cell in given]
             if set(required) <= set(names):
                 return _read_rows(path, stream, number, names, separator)
         if number > MOST_TITLE_ROWS and not text.startswith("#"):
             break
     raise InputError(f"{display_name(path)}: no heading row names the columns {some_of(required)}. Add one at the top.")
+
+
+def _cells_of(line: str, separator: str) -> list[str]:
+    try:
+        return next(csv.reader([line], delimiter=separator), [])
+    except csv.Error:  # Too long for a cell, so this is not the separator.
+        return []
 
 
 def _read_rows(path: str, stream: BinaryIO, heading_line: int, names: list[str], separator: str) -> Sheet:

@@ -14,6 +14,10 @@ FEWEST_READS = 10  # In a window; with fewer, differences are too coarse to meas
 UNMEASURED = 2.0  # That of read pairs counted as two reads.
 PERMUTATIONS, MOST_DRAWN = 1000, 1024
 OUTLIER_WINDOW, OUTLIER_SDS = 5, 3.5
+LEAST_GROWTH, FASTEST_GROWTH = 1.3, 2.2
+MOST_LOPSIDED = 4.6  # Upper over lower quartile, which for a normal distribution is 3.6.
+# A lone bin this far from its neighbours is no artefact: by the first factor if it is this long, else by the second.
+REAL_FACTOR_IF_LONG, LONG_BIN, REAL_FACTOR = 2.3, 50_000, 8
 SEED = 1
 PSEUDO_COUNT = 0.5
 
@@ -37,20 +41,27 @@ def dispersion_by_scale(stretches: Sequence[tuple[Array, Array]]) -> Array:
         if len(every) < FEWEST_DIFFERENCES:
             break
         if np.median(np.concatenate(sizes)) >= FEWEST_READS:
-            dispersion[scale] = np.mean(every[every <= 3.5 * SD_PER_MAD * np.median(every)] ** 2)
+            low, median, high = np.quantile(every, [0.25, 0.5, 0.75])
+            own = np.mean(every[every <= 3.5 * SD_PER_MAD * median] ** 2)
+            # Once many windows straddle real changes, their differences are lopsided or grow faster than noise can.
+            last = dispersion[scale - 1] if scale else np.nan
+            if own > FASTEST_GROWTH * last or (high > MOST_LOPSIDED * low and own > LEAST_GROWTH * last):
+                break
+            dispersion[scale] = own
     measured = np.flatnonzero(~np.isnan(dispersion))
     if not len(measured):
         return np.full(SCALES, UNMEASURED)
     return np.maximum.accumulate(np.maximum(np.interp(np.arange(SCALES), measured, dispersion[measured]), 1))
 
 
-def without_lone_outliers(observed: Array, expected: Array, dispersion: Array) -> Array:
+def without_lone_outliers(observed: Array, expected: Array, dispersion: Array, bin_size: int) -> Array:
     """Bring bins that are far from all their near neighbours to their level, as is usual before segmenting a tumour."""
-    smoothed = observed.copy()
+    smoothed, factor = observed.copy(), REAL_FACTOR_IF_LONG if bin_size >= LONG_BIN else REAL_FACTOR
     for lane in range(observed.shape[1]):
         ratios = divide(observed[:, lane], expected[:, lane])
         usual = median_filter(ratios, OUTLIER_WINDOW, mode="mirror") * expected[:, lane]
         is_outlier = np.abs(np.sqrt(observed[:, lane]) - np.sqrt(usual)) > OUTLIER_SDS * np.sqrt(dispersion[lane]) / 2
+        is_outlier &= (observed[:, lane] < factor * usual) & (observed[:, lane] * factor > usual)
         smoothed[is_outlier, lane] = usual[is_outlier]
     return smoothed
 

@@ -1,6 +1,6 @@
 """From depth tables to a table of segments, by BIC-seq2."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,11 +13,13 @@ from cnvlet.shared.segment.bic import SCALES, Penalty, merge_bins, polish
 from cnvlet.shared.segment.bic_noise import Permutations, dispersion_by_scale, log2_ratio, without_lone_outliers
 from cnvlet.shared.segment.lanes import Lanes
 from cnvlet.shared.segment.options import BicOptions
+from cnvlet.shared.segment.segment_calls import EMPTY_NORMAL_LOG2
 
 PUBLISHED_LAMBDA = 1.2
 DEFAULT_LAMBDA = 1.0
 COST_OF_FURTHER_LANE = 2.0
 READS_PER_PLACE = 20
+STRETCH_BINS = 1 << 14
 TRAINING_BINS = 1_000_000
 WELL_MAPPED = 0.8
 
@@ -100,9 +102,10 @@ def _measure_noise(lanes: Lanes) -> _Noise:
 def _edges(observed: Array, expected: Array, sample_lanes: int, penalty: Penalty, options: BicOptions) -> Array:
     if options.as_published:
         return merge_bins(observed, expected, penalty)
-    if options.is_tumor:
-        observed = without_lone_outliers(observed, expected, 2 * penalty.dispersion[:, 0])
-    firsts = polish(observed, expected, penalty, merge_bins(observed, expected, penalty))
+    # Merging is local, and much quicker in stretches that fit the processor's cache. Polishing then joins them.
+    stretches = [slice(first, first + STRETCH_BINS) for first in range(0, len(observed), STRETCH_BINS)]
+    firsts = np.concatenate([own.start + merge_bins(observed[own], expected[own], penalty) for own in stretches])
+    firsts = polish(observed, expected, penalty, merge_bins(observed, expected, penalty, firsts))
     if observed.shape[1] == sample_lanes:
         return firsts
     # Edges that tumour and normal share are inherited or artefacts, and need not part a somatic segment.
@@ -122,6 +125,11 @@ def _segment_contig(lanes: Lanes, contig: str, penalty: Penalty, noise: _Noise, 
     profile = bins.profile
     if not len(profile):
         return np.empty(0, SEGMENTS)
+    if options.is_tumor and not options.as_published:
+        bin_size = lanes.pooled.header.facts["bin_size"]
+        bins = replace(
+            bins, observed=without_lone_outliers(bins.observed, bins.expected, noise.dispersion[:, 0], bin_size)
+        )
     # No segment crosses the edge of a PAR.
     firsts = np.concatenate(
         [
@@ -153,6 +161,6 @@ def _segment_contig(lanes: Lanes, contig: str, penalty: Penalty, noise: _Noise, 
     if lanes.normal:
         rows["normal_log2"], error = ratio_of(slice(lanes.sample_lanes, None))
         if not options.as_published:  # What the normal shares is no somatic change.
-            rows["log2"] -= rows["normal_log2"]
+            rows["log2"] -= np.maximum(rows["normal_log2"], np.minimum(rows["log2"], EMPTY_NORMAL_LOG2))
             rows["log2_se"] = np.hypot(rows["log2_se"], error)
     return rows

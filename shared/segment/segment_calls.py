@@ -26,6 +26,7 @@ from cnvlet.shared.segment.sample_depth import SampleDepth
 # The paper's thresholds, the first also for its germline filter.
 LEAST_LOG2 = 0.2
 HIGHEST_P_VALUE = 0.01
+EMPTY_NORMAL_LOG2 = -2.0  # Below this, a normal has too few reads to divide by.
 # A human genome has some thousands of CNVs, the more the shorter, so at any length about this share of places is one.
 ODDS_OF_ANY_CNV = 1e-3
 FEWEST_BINS = 3  # Real depth has many more single odd bins than any such odds allow for.

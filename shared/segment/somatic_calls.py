@@ -23,14 +23,21 @@ from cnvlet.shared.formats.header import Header
 from cnvlet.shared.formats.schemas import NO_SIGNAL
 from cnvlet.shared.formats.table import Table
 from cnvlet.shared.segment.depth_calls import LEAST_MAPPABILITY, LEAST_MAPPABILITY_OF_GAIN, PASSING_QUALITY, quality
-from cnvlet.shared.segment.segment_calls import LEAST_LOG2, as_call_set, call_of, each_contig, mean_log2
+from cnvlet.shared.segment.segment_calls import (
+    EMPTY_NORMAL_LOG2,
+    LEAST_LOG2,
+    as_call_set,
+    call_of,
+    each_contig,
+    mean_log2,
+)
 
 SYSTEMATIC_SE = 0.015  # Even the longest segment's log2 ratio is this uncertain.
 SOMATIC_PER_BASE = 1e-8
 WIDEST_BREAK = 0.1  # Of the shorter side; one call reaches across this.
 LONG = 5_000_000
 # Without a normal, a change shorter than this is likelier inherited or an artefact than somatic, unless it is deep.
-SHORTEST_WITHOUT_NORMAL, SHORTEST_DEEP, DEEP_LOG2 = 250_000, 50_000, 1.5
+SHORTEST_WITHOUT_NORMAL, SHORTEST_DEEP, DEEP_LOG2 = 250_000, 100_000, 1.2
 PILEUP_LOG2 = 3.3
 FEWEST_BINS = 3
 
@@ -120,12 +127,14 @@ def _judge(call: Call, rows: dict[str, Array], members: Array, bin_size: int) ->
     least_mappability = (
         LEAST_MAPPABILITY_OF_GAIN if is_alone and length < LONG and log2 < PILEUP_LOG2 else LEAST_MAPPABILITY
     )
+    # A deep change on top of an inherited CNV is somatic all the same.
+    is_inherited = (np.abs(normal_log2) > LEAST_LOG2) & ((abs(log2) < DEEP_LOG2) | (normal_log2 < EMPTY_NORMAL_LOG2))
     reasons = {
-        GERMLINE: np.average(np.abs(normal_log2) > LEAST_LOG2, weights=bins) > 0.5,
+        GERMLINE: np.average(is_inherited, weights=bins) > 0.5,
         LOW_QUALITY: qual < PASSING_QUALITY,
         LOW_MAPPABILITY: np.average(rows["mappability"][members], weights=bins) < least_mappability,
         PILEUP: is_short and log2 > PILEUP_LOG2,
-        SPIKE: bins.sum() < FEWEST_BINS,
+        SPIKE: bins.sum() < FEWEST_BINS and (abs(log2) < DEEP_LOG2 or length < SHORTEST_DEEP),
         SHORT: is_short,
     }
     return replace(call, qual=qual, filter=next((reason for reason, holds in reasons.items() if holds), PASS))

@@ -30,11 +30,13 @@ from cnvlet.shared.tumor.purity import (
 
 log = logging.getLogger(__name__)
 
-DECISIVE_LOG_ODDS = 3.0
+# High, because the prior on copy numbers is counted for every segment, though a tumour's segments are not independent.
+DECISIVE_LOG_ODDS = 8.0
+PLAUSIBLE_LOG_ODDS = 3.0
 SAME_PURITY, SAME_PLOIDY = 0.06, 0.4
 # At a purity under this, one copy moves a ratio no more than biases do.
 LOWEST_MEASURABLE = 0.05
-CLEAR_CHANGE, LEAST_CHANGED = 0.12, 0.02  # So much change in this share of the genome rules such purities out.
+CLEAR_CHANGE, LEAST_CHANGED, LONGEST_INHERITED = 0.12, 0.02, 10_000_000
 PLOIDY_TOLERANCE = 0.15
 MOST_SOLUTIONS, WORST_LISTED = 5, 30
 LEAST_MAPPABILITY = 0.5
@@ -57,7 +59,7 @@ def fit_purity(
     ]
     likelihoods, snvs = (np.array(own) for own in zip(*measured, strict=True))
     ratio = 2.0 ** columns["log2"].astype(np.float64)
-    length = columns["bins"] * columns["mappability"].astype(np.float64)
+    length = columns["bins"] * columns["mappability"].astype(np.float64) * segments.header.facts["bin_size"]
     every = Evidence(
         ratio, ratio * np.log(2) * columns["log2_se"], columns["copies"].astype(np.int64), length, likelihoods
     )
@@ -71,8 +73,7 @@ def fit_purity(
 
     purities = PURITIES if purity is None else np.array([purity])
     scores = score_grid(usable, purities)
-    is_changed = np.abs(usable.ratio - 1) > np.maximum(CLEAR_CHANGE, 4 * usable.ratio_sd)
-    if purity is None and usable.length[is_changed].sum() > LEAST_CHANGED * usable.length.sum():
+    if purity is None and _has_clear_change(usable):
         scores[:, purities < LOWEST_MEASURABLE] = -np.inf
     if ploidy is not None:
         distance = np.abs(mean_ploidy(usable, purities[:, None], BASELINES) - ploidy)
@@ -121,6 +122,14 @@ def _parted_by_alleles(segments: Table, model: AlleleModel) -> Table:
     return builder.finish(segments.header)
 
 
+def _has_clear_change(evidence: Evidence) -> bool:
+    """In depth or in alleles, over more than an inherited CNV would span. The lowest purities cannot give that."""
+    is_changed = np.abs(evidence.ratio - 1) > np.maximum(CLEAR_CHANGE, 4 * evidence.ratio_sd)
+    is_changed |= evidence.allele_likelihoods[:, FRACTIONS >= 0.5 - CLEAR_CHANGE / 2].max(axis=1) < -10
+    lengths = evidence.length[is_changed]
+    return bool(lengths.sum() > LEAST_CHANGED * evidence.length.sum() or lengths.max(initial=0) > LONGEST_INHERITED)
+
+
 def _distinct(solutions: list[Solution]) -> list[Solution]:
     kept: list[Solution] = []
     for one in solutions:
@@ -136,7 +145,7 @@ def _verdict(solutions: list[Solution], by_purity: Array) -> str:
     if solutions[0].purity < LOWEST_MEASURABLE or by_purity[PURITIES < LOWEST_MEASURABLE].max() > by_purity.max() - 1:
         return NO_SIGNAL
     is_close = len(solutions) > 1 and solutions[0].log_score - solutions[1].log_score < DECISIVE_LOG_ODDS
-    plausible = PURITIES[by_purity > by_purity.max() - DECISIVE_LOG_ODDS]
+    plausible = PURITIES[by_purity > by_purity.max() - PLAUSIBLE_LOG_ODDS]
     return AMBIGUOUS if is_close or np.ptp(plausible) > 3 * SAME_PURITY else DECIDED
 
 

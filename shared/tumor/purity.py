@@ -25,7 +25,9 @@ COPY_PRIORS /= COPY_PRIORS.sum(axis=1, keepdims=True)
 KIND_PRIORS = np.log([0.6, 0.1, 0.3])
 RATIO_SD = 0.012  # Even the longest segment's ratio is this uncertain.
 # Subclonal segments and artefacts fit no whole number.
-MISFIT_DENSITY = 0.05
+MISFIT_DENSITY = 0.1
+# No tumour lives without any copy of this many bases, or of this share of its genome, and none has fewer than none.
+LONGEST_EMPTY, MOST_EMPTY, IMPOSSIBLE = 15_000_000, 0.04, 1e-8
 MISFIT_ALLELES = 0.01
 # Segments are evidence by their length, as if the genome were this many independent pieces, and none more than a few.
 PIECES, MOST_PIECES = 50, 4
@@ -39,7 +41,7 @@ class Evidence:
     ratio: Array
     ratio_sd: Array
     copies: Array  # In normal cells.
-    length: Array
+    length: Array  # Well-mapped bases.
     allele_likelihoods: Array  # [segment, fraction]; zeros if it has too few SNVs.
 
     def rows(self, chosen: Array) -> "Evidence":
@@ -70,9 +72,9 @@ def score_grid(evidence: Evidence, purities: Array) -> Array:
     """Log scores as [kind of tumour, purity, baseline]."""
     longest = evidence.rows(np.argsort(-evidence.length, kind="stable")[:MOST_SEGMENTS])
     weights = np.minimum(PIECES * longest.length / evidence.length.sum(), MOST_PIECES)
-    scores = _score_grid(
-        longest.ratio, _total_sd(longest), np.exp(longest.allele_likelihoods), weights, purities, BASELINES
-    )
+    is_vital = longest.length > min(LONGEST_EMPTY, MOST_EMPTY * evidence.length.sum())
+    likelihoods = np.exp(longest.allele_likelihoods)
+    scores = _score_grid(longest.ratio, _total_sd(longest), likelihoods, weights, is_vital, purities, BASELINES)
     return scores + KIND_PRIORS[:, None, None]
 
 
@@ -122,7 +124,7 @@ def _allele_fit(likelihoods: Array, segment: int, copies: int, purity: float) ->
 
 @kernel
 def _score_grid(
-    ratio: Array, sd: Array, likelihoods: Array, weights: Array, purities: Array, baselines: Array
+    ratio: Array, sd: Array, likelihoods: Array, weights: Array, is_vital: Array, purities: Array, baselines: Array
 ) -> Array:
     kinds = len(COPY_PRIORS)
     scores, density = np.zeros((kinds, len(purities), len(baselines))), np.empty(kinds)
@@ -142,6 +144,9 @@ def _score_grid(
                         fit = np.exp(-z * z / 2) / (sd[segment] * np.sqrt(2 * np.pi)) * alleles[copies]
                         for kind in range(kinds):
                             density[kind] += COPY_PRIORS[kind, copies] * fit
+                most_copies = ((ratio[segment] + 3 * sd[segment]) * scale - 2 * (1 - purity)) / purity
+                is_impossible = most_copies < (0.5 if is_vital[segment] else -0.2)
+                cost = np.log(IMPOSSIBLE) * is_impossible * max(weights[segment], 1.0 * is_vital[segment])
                 for kind in range(kinds):
-                    scores[kind, row, column] += weights[segment] * np.log(density[kind])
+                    scores[kind, row, column] += weights[segment] * np.log(density[kind]) + cost
     return scores
