@@ -20,6 +20,7 @@ from cnvlet.shared.parallel import map_contigs
 from cnvlet.shared.segment.sample_depth import SampleDepth
 
 LEAST_SUPPORT = 0.9
+ROWS_AT_ONCE = 2_500_000  # Of evidence, each of which takes about 300 bytes while its contig is refined.
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,8 @@ def refine_calls(
     side = frozenset(side_contigs(header.contigs))
     refiner = _Refiner(evidence, depth, Coverage.of(header, ploidy), discover, as_published, side)
     contigs = [name for name in header.contigs if name in by_contig or (discover and name in evidence.rows)]
+    most_rows = max((rows.stop - rows.start for rows in evidence.rows.values()), default=1)
+    threads = min(threads, max(ROWS_AT_ONCE // most_rows, 1))
     refined = map_contigs(lambda contig: refiner.refine(contig, by_contig.get(contig, [])), contigs, threads)
     calls = [replace(call, sample=header.sample) for calls in refined for call in calls]
     known = (depth.table.header if depth else header).derive("calls", **given.header.facts)

@@ -1,6 +1,6 @@
 """Abnormal reads, each reduced to the one or two places where its alignment stops and the sides it lies on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -18,6 +18,7 @@ SHORTEST_INDEL = 30
 # Reads of a fragment shorter than themselves start a few bases past each other without being everted.
 LEAST_EVERSION = 20
 MOST_ROWS_PER_READ = 16
+ROWS_PER_PART = 1 << 15
 
 # One read's view: `own` is where it stops, and `other` where its mate or its other part does.
 FINDING = np.dtype(
@@ -59,29 +60,35 @@ class EvidenceFinder:
                 return as_blobs(findings)[:count].copy()
             capacity = 4 * len(findings)
 
-    def assemble(self, blobs: Array, contig_length: int) -> Array:
-        """One contig's rows of the evidence table, with the two reads of each pair joined."""
+    def assemble(self, blobs: Array, contig_length: int) -> Iterator[Array]:
+        """One contig's rows of the evidence table, in order and a part at a time, with each pair's reads joined."""
         remains = _join_mates(findings := blobs.view(FINDING))
         remains &= np.maximum(findings["own_mapq"], findings["other_mapq"]) >= self._min_mapq
-        findings = blobs[remains].view(FINDING)
-        own, other = findings["own"].clip(0, contig_length), findings["other"].clip(0, contig_length)
-        own_first = (own < other) | ((own == other) & ~findings["own_is_minus"])
+        order = np.argsort(np.minimum(findings["own"], findings["other"]).clip(0, contig_length), kind="stable")
+        order = order[remains[order]]
+        for first in range(0, len(order), ROWS_PER_PART):
+            yield _as_rows(blobs[order[first : first + ROWS_PER_PART]].view(FINDING), contig_length)
 
-        def in_order(own_value: Array, other_value: Array) -> tuple[Array, Array]:
-            return np.where(own_first, own_value, other_value), np.where(own_first, other_value, own_value)
 
-        rows = np.empty(len(findings), EVIDENCE)
-        rows["start"], rows["end"] = in_order(own, other)
-        rows["start_mapq"], rows["end_mapq"] = in_order(findings["own_mapq"], findings["other_mapq"])
-        start_is_minus, end_is_minus = in_order(findings["own_is_minus"], findings["other_is_minus"])
-        is_clip = findings["kind"] == Kind.CLIP
-        rows["sides"] = np.where(is_clip, Sides.PLUS + start_is_minus, 2 * start_is_minus + end_is_minus)
-        rows["fragment"] = findings["name_hash"] ^ findings["name_hash"] >> 32
-        rows["library"] = findings["library"] + 1
-        for name in ("kind", "anchored", "gap"):
-            rows[name] = findings[name]
-        rows["gap_bases"], rows["anchor_bases"] = np.ascontiguousarray(findings["bases"]).view(f"S{FLANK_BASES}").T
-        return as_blobs(rows)[np.argsort(rows["start"], kind="stable")].view(EVIDENCE)
+def _as_rows(findings: Array, contig_length: int) -> Array:
+    own, other = findings["own"].clip(0, contig_length), findings["other"].clip(0, contig_length)
+    own_first = (own < other) | ((own == other) & ~findings["own_is_minus"])
+
+    def in_order(own_value: Array, other_value: Array) -> tuple[Array, Array]:
+        return np.where(own_first, own_value, other_value), np.where(own_first, other_value, own_value)
+
+    rows = np.empty(len(findings), EVIDENCE)
+    rows["start"], rows["end"] = in_order(own, other)
+    rows["start_mapq"], rows["end_mapq"] = in_order(findings["own_mapq"], findings["other_mapq"])
+    start_is_minus, end_is_minus = in_order(findings["own_is_minus"], findings["other_is_minus"])
+    is_clip = findings["kind"] == Kind.CLIP
+    rows["sides"] = np.where(is_clip, Sides.PLUS + start_is_minus, 2 * start_is_minus + end_is_minus)
+    rows["fragment"] = findings["name_hash"] ^ findings["name_hash"] >> 32
+    rows["library"] = findings["library"] + 1
+    for name in ("kind", "anchored", "gap"):
+        rows[name] = findings[name]
+    rows["gap_bases"], rows["anchor_bases"] = np.ascontiguousarray(findings["bases"]).view(f"S{FLANK_BASES}").T
+    return rows
 
 
 def _join_mates(findings: Array) -> Array:

@@ -141,7 +141,7 @@ class _Collector:
         self._tallies = np.zeros(len(TALLIES), np.int64)
         self._last_place = 0
         self._contig: str | None = None
-        self._findings: list[Array] = []
+        self._findings = bytearray()  # It grows in place, where joining parts would need twice the memory.
         self._sampled: list[Array] = []
 
     def add(self, decoded: Decoded, findings: Array) -> None:
@@ -160,7 +160,7 @@ class _Collector:
                 self._bins.begin(contig, np.array(self._regions[contig] if self._regions else [(0, length)], np.int64))
             self._bins.add(reads)
             self._inserts.add(reads)
-            self._findings.append(findings[findings.view(FINDING)["contig"] == numbers[first]])
+            self._findings += findings[findings.view(FINDING)["contig"] == numbers[first]].tobytes()
             if self._options.starts:
                 self._sampled.append(starts.sampled_starts(reads, length, self._options.min_mapq))
 
@@ -168,9 +168,9 @@ class _Collector:
         if self._contig is None:
             return
         self._bins.end()
-        findings, self._findings = np.concatenate(self._findings), []
-        if len(findings):
-            self._evidence.append(self._contig, self.finder.assemble(findings, self._sample.contigs[self._contig]))
+        findings, self._findings = np.frombuffer(self._findings, (np.void, FINDING.itemsize)), bytearray()
+        for rows in self.finder.assemble(findings, self._sample.contigs[self._contig]):
+            self._evidence.append(self._contig, rows)
         if self._sampled:
             sampled, self._sampled = np.concatenate(self._sampled), []
             self._starts.append(self._contig, sampled[np.argsort(sampled["start"], kind="stable")])
