@@ -7,6 +7,7 @@ from cnvlet.shared.arrays import Array, block_sums, true_runs
 READS_PER_BLOCK = 200
 EMPTY_BELOW = 0.05
 SLICED_IF_EMPTY = 0.8
+FEWEST_EMPTY_IF_SLICED = 200_000  # A short scaffold can well be deleted whole.
 SHORTEST_IN_SLICED = 20_000
 SHORTEST_AT_END = 1_000_000
 
@@ -24,7 +25,7 @@ def unsequenced_bins(counts: Array, usable: Array, reads_per_base: float, may_be
     block = int(np.ceil(READS_PER_BLOCK / (reads_per_base * usable[rows].mean())))
     bases = block_sums(usable[rows], block)
     is_empty = block_sums(counts[rows], block) < EMPTY_BELOW * reads_per_base * bases
-    is_sliced = bases[is_empty].sum() > SLICED_IF_EMPTY * bases.sum()
+    is_sliced = bases[is_empty].sum() > max(SLICED_IF_EMPTY * bases.sum(), FEWEST_EMPTY_IF_SLICED)
     for first, stop in true_runs(is_empty) if is_sliced or is_empty[0] or is_empty[-1] else ():
         length, is_at_end = bases[first:stop].sum(), first == 0 or stop == len(bases)
         if (is_sliced and (is_at_end or length >= SHORTEST_IN_SLICED)) or (

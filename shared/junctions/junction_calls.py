@@ -32,6 +32,8 @@ def as_calls(contig: str, contig_length: int, junctions: Array) -> list[Call]:
 
 def judged_with_depth(contig_length: int, junctions: Array, meter: DepthMeter, coverage: Coverage) -> list[Call]:
     """The junctions that are likelier true than not, the best first."""
+    if not len(junctions):
+        return []
     verdicts = judge_junctions(junctions, meter, coverage)
     kept = np.flatnonzero(verdicts.log_odds > 0)
     kept = kept[np.lexsort((-verdicts.log_odds[kept], -junctions["support"][kept].round()))]

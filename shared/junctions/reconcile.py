@@ -126,6 +126,8 @@ class Reconciler:
         ]
 
     def _by_depth(self, calls: Sequence[Call]) -> list[Call]:
+        if not calls:
+            return []
         calls = [replace(call, pairs=0, splits=0, clips=0) for call in calls]
         snapped, log_odds = self._breakends.snap(self._with_baselines(calls))
         judged = judge_by_depth(self._meter, snapped, log_odds)
@@ -145,6 +147,8 @@ class Reconciler:
             for call in self._by_depth(self._breakends.proposals(self._meter.profile.contig))
             if call.filter == PASS
         ]
+        if not proposed:
+            return calls
         baseline, copies = np.array([(call.expected_cn, call.cn) for call in proposed], np.int64).reshape(-1, 2).T
         is_wrong = is_contradicted(self._meter, *_places(proposed), baseline, copies)
         passing, added = CallIndex(call for call in calls if call.filter == PASS), CallIndex()
