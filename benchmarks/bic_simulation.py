@@ -60,7 +60,7 @@ def main() -> None:
     parser.add_argument("fasta")
     parser.add_argument("contig")
     parser.add_argument("start", type=int)
-    parser.add_argument("--chromosomes", type=int, default=12)
+    parser.add_argument("--chromosomes", type=int, default=10)
     options = parser.parse_args()
     reference = {"1": Reference(options.fasta).bases(options.contig, options.start, options.start + LENGTH) & 0xDF}
     found: Counter[tuple[str, int, int | None, int]] = Counter()

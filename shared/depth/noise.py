@@ -20,6 +20,7 @@ class Noise:
     lengths: Array
     counting: Array  # Rises from 1 to 2 with length, as a pair's two reads come to fall in one window.
     relative_sd: Array
+    usual_mappability: float = 1.0  # The mean weight of a bin, which is lower for shorter reads.
 
     def dispersion(self, length: Array | float, reads: Array | float) -> Array:
         """Variance over mean."""

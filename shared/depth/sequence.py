@@ -12,7 +12,7 @@ from cnvlet.shared.genome.genome_map import GenomeMap
 from cnvlet.shared.genome.reference import Reference
 
 # Waves in depth follow the GC content this far to either side, beyond that of the fragment.
-WIDE_GC = {"gc_20kb": 10_000, "gc_400kb": 200_000}
+WIDE_GC = {"gc_1kb": 500, "gc_20kb": 10_000, "gc_400kb": 200_000}
 FEWEST_WIDE_WINDOWS = 200  # With fewer, a curve through them would fit CNVs.
 LEAST_MAPPABLE_IN_MATRIX = 0.5
 LEAST_MAPPABLE = 0.15
@@ -78,8 +78,7 @@ class BinSequence:
         header = self._counts.header
         given = self._counts.read(contig, "mappability")[0] if self._is_matrix else None
         if self.genome_map is not None:
-            read_length, fragment_length = header.typical_lengths()
-            mapped = self.genome_map.confident_share(contig, start, end, read_length, fragment_length)
+            mapped = self.genome_map.confident_share(contig, start, end, header)
             return (mapped if given is None else mapped * (given > 0)).round(3).astype(np.float32)
         if given is not None:
             return given

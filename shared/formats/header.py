@@ -9,6 +9,7 @@ from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.inputs import display_name, line_error
 
 FORMAT_VERSION = 1
+USUAL_FRAGMENT = 250  # Assumed of single reads, whose GC bias still comes from the whole fragment.
 MADE_BY = {
     "counts": "bam-counts",
     "starts": "bam-counts --starts",
@@ -35,7 +36,7 @@ class Library:
 
     @property
     def fragment_length(self) -> int:
-        return max(self.insert_median, self.read_length)
+        return max(self.insert_median or USUAL_FRAGMENT, self.read_length)
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,12 @@ class Header:
 
     def derive(self, kind: str, **facts: Any) -> "Header":
         return Header(kind, self.sample, self.contigs, self.libraries, self.facts | facts)
+
+    @property
+    def mate_distance(self) -> int | None:
+        """From the start of a read to that of its mate; None if there are no pairs."""
+        read_length, fragment_length = self.typical_lengths()
+        return fragment_length - read_length if any(library.pairs for library in self.libraries) else None
 
     def typical_lengths(self) -> tuple[int, int]:
         """The length of a read and of a fragment, averaged over the libraries; 1 for a count matrix."""

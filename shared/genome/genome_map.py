@@ -48,10 +48,11 @@ class GenomeMap:
         )
         return share
 
-    def confident_share(self, contig: str, starts: Array, ends: Array, read_length: int, fragment_length: int) -> Array:
+    def confident_share(self, contig: str, starts: Array, ends: Array, header: Header) -> Array:
         """Of the reads whose middle lies in each bin, the share that they or their mates place uniquely."""
+        read_length, fragment_length = header.typical_lengths()
         starts, ends = (bounds.astype(np.int64) - read_length // 2 for bounds in (starts, ends))
-        own, apart = self.unique_share(contig, starts, ends), fragment_length - read_length
+        own, apart = self.unique_share(contig, starts, ends), header.mate_distance
         if not apart:
             return own
         spread = int(MATE_SPREAD * fragment_length)

@@ -42,7 +42,8 @@ class Coverage:
         read_length, fragment_length = header.typical_lengths()
         reads_per_base = header.facts["reads_per_base"] / ploidy
         crossing = reads_per_base * max(read_length - 2 * SHORTEST_ANCHOR, 1)
-        return cls(crossing, max(crossing, reads_per_base / 2 * (fragment_length - 4 * SHORTEST_ANCHOR)), read_length)
+        straddling = reads_per_base / 2 * (fragment_length - 4 * SHORTEST_ANCHOR) if header.mate_distance else 0
+        return cls(crossing, max(crossing, straddling), read_length)
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,7 @@ def assess(depth: SampleDepth, overview: Overview, calls: Sequence[Call], segmen
             notes.append(f"At under {LOW_COVERAGE}x, small CNVs will be missed.")
         elif is_germline and noise > HIGH_NOISE:
             notes.append("Depth is unusually uneven, so calls that rest on depth alone are less reliable.")
-        if is_germline and not any(library.pairs for library in header.libraries):
+        if is_germline and header.mate_distance is None:
             notes.append("There are no read pairs, so calls rest on depth and split reads alone.")
         if not facts["reads"]["duplicates"]:
             notes.append("No reads are marked as duplicates. If there are any, they count as depth.")

@@ -18,6 +18,7 @@ HIGHEST_PRIOR_ODDS = 0.5
 LEAST_MAPPABILITY = 0.5
 LEAST_MAPPABILITY_OF_GAIN = 0.85  # Unless it has this many well-mapped bases:
 LONG_AND_MAPPABLE = 150_000
+MAPPABILITY_MARGIN = 0.1
 CLEARS_A_GAIN = 5.0  # Log odds from other evidence, such as clips at both ends.
 LONGEST_SPIKE = 10_000
 LEAST_RISE = 0.3
@@ -47,10 +48,11 @@ def judge_by_depth(meter: DepthMeter, calls: Sequence[Call], other_log_odds: Arr
     # Repeats that the reference has too few copies of make many false gains, and few false losses.
     is_doubted = is_gain & (other_log_odds < CLEARS_A_GAIN)
     is_short = depths.mappability * depths.length < LONG_AND_MAPPABLE
+    least_for_gain = min(LEAST_MAPPABILITY_OF_GAIN, meter.noise.usual_mappability - MAPPABILITY_MARGIN)
     verdicts = np.select(
         [
             qualities < PASSING_QUALITY,
-            depths.mappability < np.where(is_doubted & is_short, LEAST_MAPPABILITY_OF_GAIN, LEAST_MAPPABILITY),
+            depths.mappability < np.where(is_doubted & is_short, least_for_gain, LEAST_MAPPABILITY),
             is_doubted & _is_spike(meter, starts, ends, baseline),
         ],
         [LOW_QUALITY, LOW_MAPPABILITY, SPIKE],

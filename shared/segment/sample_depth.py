@@ -1,5 +1,7 @@
 """A depth table made ready for calling: its profiles, and the noise that they share."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from cnvlet.shared.arrays import Array
@@ -21,13 +23,10 @@ class SampleDepth:
         self.table, self.as_published = table, as_published
         self.bin_size: int = table.header.facts["bin_size"]
         self.stretches = self._training_stretches()
-        read_length, fragment_length = table.header.typical_lengths()
-        is_paired = any(library.pairs for library in table.header.libraries)
-        self.noise = measure_noise(
-            [(np.empty(0), np.empty(0)), *map(_observed_and_expected, self.stretches)],
-            self.bin_size,
-            fragment_length - read_length if is_paired else None,
-        )
+        well_mapped = [(np.empty(0), np.empty(0)), *map(_observed_and_expected, self.stretches)]
+        weights = np.concatenate([[1.0], *(stretch.weight for stretch in self.stretches)])
+        noise = measure_noise(well_mapped, self.bin_size, table.header.mate_distance)
+        self.noise = replace(noise, usual_mappability=float(weights.mean()))
 
     def plain_profile(self, contig: str) -> Profile:
         """Without a background, for measuring events that would themselves set it."""
