@@ -163,3 +163,15 @@ def test_our_own_vcf_reads_back(sample):
         return [(c.start, c.end, c.cn, c.qual, c.claim, c.expected_cn, c.start_ci) for c in passing(path)]
 
     assert essence(sample.out / "calls.vcf.gz") == essence(sample.out / "calls.bed")
+
+
+def test_a_vcfs_records_belong_to_their_carriers(tmp_path):
+    lines = ["##fileformat=VCFv4.2", "##contig=<ID=1>", '##INFO=<ID=END,Number=1,Type=Integer,Description="">']
+    lines += [
+        '##FORMAT=<ID=GT,Number=1,Type=String,Description="">',
+        "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\ta\tb",
+    ]
+    for position, genotypes in ((100, "0/0\t./1"), (200, "0/1\t1/1"), (300, "0/0\t0/0")):
+        lines += [f"1\t{position}\t.\tN\t<DEL>\t.\t.\tEND=900\tGT\t{genotypes}"]
+    (tmp_path / "a.vcf").write_text("\n".join([*lines, ""]))
+    assert [(call.start, call.sample) for call in passing(tmp_path / "a.vcf")] == [(100, "b"), (200, "a"), (200, "b")]

@@ -20,7 +20,9 @@ LOW_QUALITY, LOW_MAPPABILITY, PILEUP, NO_SUPPORT, NO_DEPTH = (
     "NoDepth",
 )
 POSSIBLE_PAR, SPIKE, GERMLINE, SHORT = "PossiblePAR", "Spike", "Germline", "Short"
+NO_CARRIER = "NoCarrier"
 FILTERS = {
+    NO_CARRIER: "Another program's site, which its own genotypes deny",
     POSSIBLE_PAR: "Two copies at an end of a single X, in a genome whose pseudoautosomal regions are unknown",
     LOW_QUALITY: "The evidence is too weak",
     LOW_MAPPABILITY: "Depth is the only evidence, and most reads here could lie elsewhere",

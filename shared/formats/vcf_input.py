@@ -6,13 +6,25 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import pysam
 
 from cnvlet.shared.errors import InputError
-from cnvlet.shared.formats.calls import BY_BOTH, BY_DEPTH, BY_JUNCTION, DEL, DUP, PASS, Call, CallSet, parse_calls
+from cnvlet.shared.formats.calls import (
+    BY_BOTH,
+    BY_DEPTH,
+    BY_JUNCTION,
+    DEL,
+    DUP,
+    NO_CARRIER,
+    PASS,
+    Call,
+    CallSet,
+    parse_calls,
+)
 from cnvlet.shared.formats.header import Header
 from cnvlet.shared.formats.inputs import display_name, numbered_lines, open_bytes
 
@@ -42,32 +54,44 @@ def read_calls(path: str) -> CallSet:
 def _read_sites(path: str, plain: str) -> CallSet:
     calls, others = [], 0
     with open_variants(path, plain) as file:
-        sample = next(iter(file.header.samples), "")
+        samples = list(file.header.samples)
         for record in file:
-            info = dict(record.info)
-            kind = str(info.get("SVTYPE") or (record.alts or ("",))[0].strip("<>")).split(":")[0]
-            if kind not in (DEL, DUP) or record.stop <= record.pos:
+            if site := _site_of(record):
+                calls += _of_carriers(site, {name: dict(record.samples[name]) for name in samples})
+            else:
                 others += 1
-                continue
-            start_ci, end_ci = (
-                (min(0, *info.get(key, ()), 0), max(0, *info.get(key, ()), 0)) for key in ("CIPOS", "CIEND")
-            )
-            verdict = ";".join(map(str, record.filter)) or PASS
-            fields = dict(record.samples[0]) if sample else {}
-            numbers: dict[str, Any] = {
-                name: convert(fields[key])
-                for key, (name, convert) in _FORMAT_FIELDS.items()
-                if isinstance(fields.get(key), int | float) and fields[key] >= 0
-            }
-            claim = info.get("SVCLAIM")
-            calls.append(
-                Call(record.chrom, record.pos, record.stop, kind, filter=verdict, sample=sample, start_ci=start_ci,
-                     end_ci=end_ci, qual=record.qual and max(round(record.qual, 1), 0), extra={"id": record.id or "."},
-                     claim=claim if claim in (BY_DEPTH, BY_JUNCTION, BY_BOTH) else None, **numbers)
-            )  # fmt: skip
     if others:
         log.info("%s: left out %d records that are neither deletions nor duplications", display_name(path), others)
-    return CallSet(Header("calls", sample), calls)
+    return CallSet(Header("calls", samples[0] if len(samples) == 1 else ""), calls)
+
+
+def _site_of(record: pysam.VariantRecord) -> Call | None:
+    info = dict(record.info)
+    kind, claim = str(info.get("SVTYPE") or (record.alts or ("",))[0].strip("<>")).split(":")[0], info.get("SVCLAIM")
+    if kind not in (DEL, DUP) or record.stop <= record.pos:
+        return None
+    start_ci, end_ci = ((min(0, *info.get(key, ()), 0), max(0, *info.get(key, ()), 0)) for key in ("CIPOS", "CIEND"))
+    return Call(
+        record.chrom, record.pos, record.stop, kind, qual=record.qual and max(round(record.qual, 1), 0),
+        filter=";".join(map(str, record.filter)) or PASS, start_ci=start_ci, end_ci=end_ci,
+        claim=claim if claim in (BY_DEPTH, BY_JUNCTION, BY_BOTH) else None, extra={"id": record.id or "."},
+    )  # fmt: skip
+
+
+def _of_carriers(site: Call, samples: dict[str, dict[str, Any]]) -> list[Call]:
+    """A call for each carrier. A site without one is kept once, and does not pass if its genotypes deny it."""
+    carriers = [name for name, fields in samples.items() if any(fields.get("GT", ()))]
+    if not carriers and any(0 in fields.get("GT", ()) for fields in samples.values()):
+        site = replace(site, filter=NO_CARRIER)
+    calls = []
+    for name in carriers or list(samples)[:1]:
+        numbers: dict[str, Any] = {
+            column: convert(value)
+            for key, (column, convert) in _FORMAT_FIELDS.items()
+            if isinstance(value := samples[name].get(key), int | float) and value >= 0
+        }
+        calls.append(replace(site, sample=name, **numbers))
+    return calls or [site]
 
 
 @contextmanager
