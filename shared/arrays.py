@@ -49,3 +49,11 @@ def divide(top: Array, bottom: Array, otherwise: float = 0.0) -> Array:
 def as_blobs(records: Array) -> Array:
     """Structured rows as opaque bytes, which numpy copies many times faster than field by field."""
     return records.view(np.dtype((np.void, records.itemsize)))
+
+
+def within(values: Array, lows: Array, highs: Array, most: int) -> tuple[Array, Array]:
+    """Every (window, index) such that the sorted `values[index]` lies in [low, high]; at most `most` per window."""
+    firsts = np.searchsorted(values, lows, "left")
+    sizes = (np.searchsorted(values, highs, "right") - firsts).clip(0, most)
+    windows = np.repeat(np.arange(len(lows)), sizes)
+    return windows, np.arange(len(windows)) + np.repeat(firsts - (np.cumsum(sizes) - sizes), sizes)

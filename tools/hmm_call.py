@@ -16,7 +16,11 @@ def build_parser() -> frame.Parser:
     parser.add_piped_input("depth", "the depth table from gc-normalize")
     parser.add_output("the calls table")
     parser.add_argument(
-        "--model", choices=["erds"], default="erds", help="erds: depth and heterozygous SNVs, for genomes (default)"
+        "--model", choices=["erds", "pse"], default="erds",
+        help="erds: depth and heterozygous SNVs (default); pse: the insert sizes and orientations of read pairs",
+    )  # fmt: skip
+    parser.add_argument(
+        "--evidence", type=frame.Input, metavar="FILE", help="for pse: the table from bam-counts --evidence"
     )
     add_snvs(parser)
     add_map(parser)
@@ -32,6 +36,30 @@ def build_parser() -> frame.Parser:
 
 
 def call(options: argparse.Namespace) -> None:
+    is_pse = options.model == "pse"
+    frame.require_with("--model pse", is_pse, "--evidence", options.evidence)
+    frame.require_with("--evidence", options.evidence, "--model pse", is_pse)
+    frame.require_with("--snvs or --map", options.snvs or options.map, "--model erds", not is_pse)
+    frame.require_with("--paralogs", options.paralogs, "--map", options.map)
+    (_call_pse if is_pse else _call_erds)(options)
+
+
+def _call_pse(options: argparse.Namespace) -> None:
+    from cnvlet.shared.formats.calls import write_calls
+    from cnvlet.shared.formats.header import require_same_sample
+    from cnvlet.shared.formats.inputs import display_name
+    from cnvlet.shared.formats.outputs import Outputs
+    from cnvlet.shared.formats.table_io import read_table
+    from cnvlet.shared.segment.pse_calls import call_pse
+
+    depth, evidence = read_table(options.depth, "depth"), read_table(options.evidence, "evidence")
+    require_same_sample({options.depth: depth.header, options.evidence: evidence.header})
+    calls = call_pse(depth, evidence, display_name(options.depth), options.as_published, options.threads)
+    with Outputs() as outputs:
+        outputs.write(options.output, write_calls, calls)
+
+
+def _call_erds(options: argparse.Namespace) -> None:
     from cnvlet.shared.formats.calls import write_calls
     from cnvlet.shared.formats.outputs import Outputs
     from cnvlet.shared.formats.table_io import read_table
@@ -41,7 +69,6 @@ def call(options: argparse.Namespace) -> None:
     from cnvlet.shared.segment.paralog_calls import sum_paralogs, write_set_copies
     from cnvlet.shared.segment.sample_depth import SampleDepth
 
-    frame.require_with("--paralogs", options.paralogs, "--map", options.map)
     table, source = read_table(options.depth, "depth"), "the depth table"
     snvs = load_snvs(options.snvs, table.header.sample, table.header.contigs, source) if options.snvs else {}
     sets = read_map(options.map, table.header, source).paralog_sets if options.map else []

@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from cnvlet.shared.arrays import Array
+from cnvlet.shared.arrays import Array, within
 from cnvlet.shared.formats.calls import DEL, DUP, Call
-from cnvlet.shared.junctions.clusters import within
 from cnvlet.shared.junctions.judge import Coverage
 from cnvlet.shared.junctions.stacks import Stacks
 

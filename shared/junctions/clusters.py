@@ -32,11 +32,3 @@ def group_best(labels: Array, scores: Array) -> Array:
     """The index of each group's highest score; the first, among equals."""
     order = np.lexsort((-scores, labels))
     return order[np.flatnonzero(np.diff(labels[order], prepend=-1))]
-
-
-def within(values: Array, lows: Array, highs: Array, most: int) -> tuple[Array, Array]:
-    """Every (window, index) such that the sorted `values[index]` lies in [low, high]; at most `most` per window."""
-    firsts = np.searchsorted(values, lows, "left")
-    sizes = (np.searchsorted(values, highs, "right") - firsts).clip(0, most)
-    windows = np.repeat(np.arange(len(lows)), sizes)
-    return windows, np.arange(len(windows)) + np.repeat(firsts - (np.cumsum(sizes) - sizes), sizes)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from cnvlet.shared.arrays import Array, divide
-from cnvlet.shared.junctions.clusters import cluster, count_groups, group_best, group_quantile, within
-from cnvlet.shared.junctions.rows import Rows
+from cnvlet.shared.arrays import Array, divide, within
+from cnvlet.shared.junctions.clusters import cluster, count_groups, group_best, group_quantile
 from cnvlet.shared.junctions.stacks import MOST_PER_WINDOW, Stacks, join_stacks
+from cnvlet.shared.reads.rows import Rows
 
 SHORTEST = 50
 # Crossings of one junction agree on its size, but a repeat or a sequencing error can shift them along it.

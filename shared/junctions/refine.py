@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from cnvlet.shared.depth.likelihood import DepthMeter
+from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.calls import Call, CallSet
 from cnvlet.shared.formats.table import Table
 from cnvlet.shared.genome.contigs import place_calls, side_contigs
@@ -14,9 +15,9 @@ from cnvlet.shared.junctions.judge import Coverage
 from cnvlet.shared.junctions.junction_calls import judged_alone, judged_with_depth
 from cnvlet.shared.junctions.published import refine_as_published
 from cnvlet.shared.junctions.reconcile import Reconciler, distinct, reconcile_without_depth
-from cnvlet.shared.junctions.rows import load_rows
 from cnvlet.shared.junctions.stacks import stack_clips
 from cnvlet.shared.parallel import map_contigs
+from cnvlet.shared.reads.rows import load_rows
 from cnvlet.shared.segment.sample_depth import SampleDepth
 
 LEAST_SUPPORT = 0.9
@@ -65,8 +66,12 @@ def refine_calls(
 ) -> CallSet:
     """`discover` adds the CNVs that the evidence shows and `given` lacks."""
     header = evidence.header
+    samples = {call.sample for call in given.calls}
+    if len(samples) > 1 and header.sample not in samples:
+        raise InputError(f"{source}: it holds several samples, but not '{header.sample}'. Give this sample's calls.")
+    own = [call for call in given.calls if len(samples) == 1 or call.sample == header.sample]
     by_contig = defaultdict(list)
-    for call in place_calls(given.calls, source, header.contigs, "the evidence table"):
+    for call in place_calls(own, source, header.contigs, "the evidence table"):
         by_contig[call.chrom].append(call)
     ploidy = depth.table.header.facts["expected_copies"]["ploidy"] if depth else 2
     side = frozenset(side_contigs(header.contigs))

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cnvlet.shared.arrays import Array
+from cnvlet.shared.arrays import Array, within
 from cnvlet.shared.formats.schemas import FLANK_BASES
 from cnvlet.shared.jit import kernel
-from cnvlet.shared.junctions.clusters import group_best, within
-from cnvlet.shared.junctions.rows import CROSSING, Clips
+from cnvlet.shared.junctions.clusters import group_best
+from cnvlet.shared.reads.rows import CROSSING, Clips
 
 MOST_PER_WINDOW = 64
 LONGEST_HOMOLOGY, LONGEST_INSERT = 28, 20

@@ -14,7 +14,7 @@ from cnvlet.shared.formats.header import Library
 from cnvlet.shared.formats.schemas import FLANK_BASES, Kind, Sides
 from cnvlet.shared.formats.table import Table
 
-TRUSTED_MAPQ = 30
+TRUSTED_MAPQ, PLACED_MAPQ = 30, 20
 LEAST_WEIGHT = 0.2
 SHORTEST_REPEATED_INSERT = 16
 
@@ -31,6 +31,7 @@ PAIR = np.dtype(
         ("least_gap", "i8"),
         ("most_gap", "i8"),
         ("sd", "f8"),
+        ("is_placed", "?"),  # Both reads map with confidence.
         ("is_far", "?"),  # Far enough beyond the library's limit that the limit did not select it.
         ("fragment", "u4"),
         ("weight", "f8"),
@@ -135,5 +136,6 @@ def _pairs(part: dict[str, Array], libraries: tuple[Library, ...]) -> Array:
     insert = part["minus"] - part["plus"] + part["anchored"]
     beyond = np.maximum(insert - limit, np.minimum(median - 3 * sd, part["anchored"] / 2) - insert) / sd
     surprise = np.clip(0.2 + 0.25 * beyond, 0.2, 1)
+    rows["is_placed"] = np.minimum(part["start_mapq"], part["end_mapq"]) >= PLACED_MAPQ
     rows["weight"], rows["is_far"] = part["weight"] * surprise, surprise > 0.7
     return rows[np.flatnonzero(median)]

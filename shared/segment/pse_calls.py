@@ -1,0 +1,87 @@
+"""From the scan's tables to PSE-HMM's pairs, and from its states to calls."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cnvlet.shared.arrays import Array, runs, within
+from cnvlet.shared.depth.profile import Profile, load_profile
+from cnvlet.shared.errors import InputError
+from cnvlet.shared.formats.calls import BY_JUNCTION, DEL, DUP, LOW_QUALITY, PASS, Call, CallSet
+from cnvlet.shared.formats.table import Table
+from cnvlet.shared.parallel import map_contigs
+from cnvlet.shared.reads.rows import load_rows
+from cnvlet.shared.segment import pse
+from cnvlet.shared.segment.depth_calls import PASSING_QUALITY, quality
+from cnvlet.shared.segment.hmm import forward_backward, viterbi
+from cnvlet.shared.segment.pse import Pairs, PseModel
+
+LONGEST_EVENT = 200_000  # A pair that spans more is likelier a chimera, and would be counted in every bin between.
+TRAINING_BINS = 300_000
+
+
+def call_pse(depth: Table, evidence: Table, source: str, as_published: bool = False, threads: int = 1) -> CallSet:
+    if "pairs" not in depth.columns or depth.header.mate_distance is None:
+        raise InputError(f"{source}: it tells of no read pairs, which --model pse needs. Use --model erds.")
+    training: list[Pairs] = []
+    for contig in sorted(depth.rows, key=lambda name: depth.rows[name].start - depth.rows[name].stop):
+        profile = load_profile(depth, contig)
+        profile = profile.where(np.flatnonzero(profile.copies == 2)[:TRAINING_BINS])
+        training += [_pairs_over(profile, depth, evidence, as_published)[0]] if len(profile) else []
+        if sum(len(pairs.ordinary) for pairs in training) >= TRAINING_BINS:
+            break
+    model = PseModel.before_fitting(depth.header.facts["bin_size"]).fitted(training)
+    found = map_contigs(lambda contig: _call_contig(depth, evidence, contig, model, as_published), depth.rows, threads)
+    facts = {"caller": "pse, as published" if as_published else "pse", "pse_shares": model.shares.round(4).tolist()}
+    calls = [replace(call, sample=depth.header.sample) for own in found for call in own]
+    return CallSet(depth.header.derive("calls", **facts), calls)
+
+
+def _pairs_over(profile: Profile, depth: Table, evidence: Table, as_published: bool) -> tuple[Pairs, Array]:
+    """A pair is over a bin if it spans the bin's first base. Also returns which pair each entry is."""
+    starts, ordinary = depth.read(profile.contig, "start", "pairs")
+    rows = load_rows(evidence, profile.contig, [(start, end) for start, end, _ in profile.pileups]).pairs
+    rows = rows[rows["is_placed"] & (np.abs(rows["minus"] - rows["plus"]) <= LONGEST_EVENT)]
+    excess = rows["minus"] - rows["plus"] - rows["usual_gap"]
+    # Part of what lies between a pair's reads is its own unread middle, and no part of the event.
+    unread = 0 if as_published else np.maximum(rows["usual_gap"], 0) // 2
+    edges = np.sort([rows["plus"] + unread, rows["minus"] - unread], axis=0)
+    pair, bins = within(profile.start.astype(np.int64), edges[0], edges[1] - 1, LONGEST_EVENT)
+    kind = np.where(excess > 0, pse.STRETCHED, pse.EVERTED)
+    own = ordinary[np.searchsorted(starts, profile.start)].astype(np.float64)
+    return Pairs(own, bins, kind[pair], excess[pair].astype(np.float64), rows["sd"][pair]), pair
+
+
+def _call_contig(depth: Table, evidence: Table, contig: str, model: PseModel, as_published: bool) -> list[Call]:
+    profile = load_profile(depth, contig)
+    if not len(profile):
+        return []
+    pairs, pair = _pairs_over(profile, depth, evidence, as_published)
+    chain = model.chain_of(pairs)
+    path, posterior = viterbi(chain, model.transitions), forward_backward(chain, model.transitions).states
+    sign = np.select([path == pse.DIPLOID, path == pse.DUPLICATED], [0, 1], -1)
+    # From one deleted state to the other the path must pass through a diploid bin.
+    sign[1:-1][(sign[:-2] < 0) & (sign[2:] < 0)] = -1
+    order = np.argsort(pairs.bin, kind="stable")
+    entries = np.searchsorted(pairs.bin[order], np.arange(len(profile) + 1))
+    doubt = depth.header.typical_lengths()[1] // 2 + depth.header.facts["bin_size"]
+    calls = []
+    for first, stop in (span for span in runs(sign) if sign[span[0]]):
+        is_gain, expected = sign[first] > 0, int(profile.copies[first])
+        own = order[entries[first] : entries[stop]]
+        support = len(np.unique(pair[own[(pairs.kind[own] == pse.EVERTED) == is_gain]]))
+        is_homozygous = np.mean(path[first:stop] == pse.HOMOZYGOUS) > 0.5
+        diploid = max(float(np.median(posterior[first:stop, pse.DIPLOID])), 1e-12)
+        qual = float(quality(np.log(max(1 - diploid, 1e-12) / diploid)))
+        # The event begins, on average, half a bin before the first base that its pairs span.
+        half = int(profile.end[first] - profile.start[first]) // 2
+        start, end = max(int(profile.start[first]) - half, 0), int(profile.start[stop - 1]) + max(half, 1)
+        calls.append(
+            Call(
+                contig, start, min(end, int(profile.end[stop - 1])), DUP if is_gain else DEL,
+                expected + 1 if is_gain else 0 if is_homozygous else expected - 1, qual,
+                PASS if qual >= PASSING_QUALITY and support else LOW_QUALITY, expected_cn=expected, claim=BY_JUNCTION,
+                start_ci=(-doubt, doubt), end_ci=(-doubt, doubt), pairs=support,
+            )
+        )  # fmt: skip
+    return calls
