@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 from measure import measure, print_heading, print_row
 
+from cnvlet.shared.formats.call_files import read_calls
 from cnvlet.shared.formats.calls import DUP, PASS, Call
-from cnvlet.shared.formats.vcf_input import read_calls
 from cnvlet.shared.genome.reference import Reference
 from cnvlet.shared.simulate.individual import Change, Individual, Variant
 from cnvlet.shared.simulate.sequence import write_fasta

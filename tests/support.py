@@ -13,7 +13,7 @@ import polars as pl
 import pysam
 import pytest
 
-from cnvlet.shared.formats.vcf_input import read_calls
+from cnvlet.shared.formats.call_files import read_calls
 from cnvlet.shared.genome.overlaps import likeness
 from cnvlet.shared.simulate.alignment import write_bam
 from cnvlet.shared.simulate.sequence import random_sequence, write_fasta
@@ -21,7 +21,7 @@ from cnvlet.shared.simulate.sequencing import Library, write_fastq
 
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ("bam-counts", "gc-normalize", "hmm-call", "pem-refine", "export-calls", "cnv-report", "cnvlet")
-TOOLS += ("paralog-map", "bic-segment", "purity-fit", "cnv-regions")
+TOOLS += ("paralog-map", "bic-segment", "purity-fit", "merge-calls", "cnv-regions")
 SEARCH_PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
 

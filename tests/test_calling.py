@@ -5,7 +5,7 @@ import pysam
 import pytest
 from support import Sample, make_reference, match, passing, real_x, run, shell
 
-from cnvlet.shared.formats.vcf_input import read_calls
+from cnvlet.shared.formats.call_files import read_calls
 from cnvlet.shared.simulate.individual import Change, Individual, Variant
 from cnvlet.shared.simulate.sequencing import Library
 

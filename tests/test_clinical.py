@@ -6,7 +6,7 @@ import pysam
 import pytest
 from support import Sample, make_reference, real_x
 
-from cnvlet.shared.formats.vcf_input import read_calls
+from cnvlet.shared.formats.call_files import read_calls
 from cnvlet.shared.simulate.individual import Change, Individual, Piece, Variant
 from cnvlet.shared.simulate.sequence import N
 from cnvlet.shared.simulate.sequencing import Library

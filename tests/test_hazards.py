@@ -5,7 +5,7 @@ import pysam
 import pytest
 from support import Sample, make_reference, passing, real_x
 
-from cnvlet.shared.formats.vcf_input import read_calls
+from cnvlet.shared.formats.call_files import read_calls
 from cnvlet.shared.simulate.individual import Change, Individual, Variant
 from cnvlet.shared.simulate.sequence import N, mutate, reverse_complement
 from cnvlet.shared.simulate.sequencing import Library

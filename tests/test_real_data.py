@@ -6,8 +6,8 @@ import pysam
 import pytest
 from support import match, passing, real_data, run
 
+from cnvlet.shared.formats.call_files import read_calls
 from cnvlet.shared.formats.calls import Call
-from cnvlet.shared.formats.vcf_input import read_calls
 
 
 def long_calls(folder, name, tmp_path):

@@ -9,8 +9,8 @@ import pysam
 import pytest
 from support import Sample, frame_of, make_reference, passing, real_data, run, shell
 
+from cnvlet.shared.formats.call_files import read_calls
 from cnvlet.shared.formats.table_io import read_table
-from cnvlet.shared.formats.vcf_input import read_calls
 from cnvlet.shared.simulate.individual import Change, Individual, Variant
 from cnvlet.shared.simulate.sequencing import Library
 

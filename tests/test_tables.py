@@ -8,9 +8,9 @@ from support import frame_of, passing, program, run, shell
 
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.bed import read_regions
+from cnvlet.shared.formats.call_files import read_calls
 from cnvlet.shared.formats.calls import write_calls
 from cnvlet.shared.formats.table_io import read_table, write_table
-from cnvlet.shared.formats.vcf_input import read_calls
 
 SAVED_AS = {
     "crlf": lambda data: data.replace(b"\n", b"\r\n"),

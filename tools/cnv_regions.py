@@ -56,7 +56,7 @@ def find_regions(options: argparse.Namespace) -> None:
     )
     regions = recurrent_regions(cases, controls, settings)
     if options.genes:
-        annotation = Annotation.read(options.genes, list(reader.spellings.values()), "the calls")
+        annotation = Annotation.read(options.genes, list(reader.reference.spellings.values()), "the calls")
         hits = annotation.hits([region.span for region in regions])
         regions = [replace(region, genes=[hit.gene for hit in own]) for region, own in zip(regions, hits, strict=True)]
     with Outputs() as outputs:

@@ -29,12 +29,12 @@ def build_parser() -> frame.Parser:
 
 
 def report(options: argparse.Namespace) -> None:
+    from cnvlet.shared.formats.call_files import read_calls
     from cnvlet.shared.formats.calls import CallSet
     from cnvlet.shared.formats.header import require_same_sample
     from cnvlet.shared.formats.inputs import display_name
     from cnvlet.shared.formats.outputs import Outputs
     from cnvlet.shared.formats.table_io import read_table
-    from cnvlet.shared.formats.vcf_input import read_calls
     from cnvlet.shared.genome.contigs import place_calls
     from cnvlet.shared.genome.genes import Annotation
     from cnvlet.shared.genome.sites import load_alleles

@@ -36,13 +36,13 @@ def build_parser() -> frame.Parser:
 
 def export(options: argparse.Namespace) -> None:
     from cnvlet.shared.formats.bedgraph import write_calls_bedgraph, write_depth_bedgraph
+    from cnvlet.shared.formats.call_files import read_calls
     from cnvlet.shared.formats.calls import PASS, CallSet
     from cnvlet.shared.formats.gene_table import write_gene_table
     from cnvlet.shared.formats.inputs import display_name
     from cnvlet.shared.formats.outputs import Outputs
     from cnvlet.shared.formats.seg import write_seg
     from cnvlet.shared.formats.table_io import read_table
-    from cnvlet.shared.formats.vcf_input import read_calls
     from cnvlet.shared.genome.genes import Annotation
     from cnvlet.shared.genome.reference import Reference
     from cnvlet.shared.report.export import Export

@@ -30,12 +30,12 @@ def build_parser() -> frame.Parser:
 
 
 def refine(options: argparse.Namespace) -> None:
+    from cnvlet.shared.formats.call_files import read_calls
     from cnvlet.shared.formats.calls import write_calls
     from cnvlet.shared.formats.header import require_same_sample
     from cnvlet.shared.formats.inputs import display_name
     from cnvlet.shared.formats.outputs import Outputs
     from cnvlet.shared.formats.table_io import read_table
-    from cnvlet.shared.formats.vcf_input import read_calls
     from cnvlet.shared.junctions.refine import refine_calls
     from cnvlet.shared.segment.sample_depth import SampleDepth
 

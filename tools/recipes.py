@@ -14,8 +14,8 @@ def build_parser() -> frame.Parser:
     parser = frame.Parser(
         "cnvlet",
         "Find copy-number variants in short reads. The steps are also executables of their own: bam-counts, "
-        "paralog-map, gc-normalize, hmm-call, bic-segment, pem-refine, purity-fit, cnv-regions, export-calls and "
-        "cnv-report.",
+        "paralog-map, gc-normalize, hmm-call, bic-segment, pem-refine, merge-calls, purity-fit, cnv-regions, "
+        "export-calls and cnv-report.",
         "cnvlet demo\ncnvlet germline -r ref.fa -o out sample.bam",
     )
     parser.add_version()

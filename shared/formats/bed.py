@@ -18,7 +18,7 @@ def is_comment(line: str) -> bool:
 
 
 def split_fields(line: str) -> list[str]:
-    return [field.strip() for field in line.split("\t")] if line.strip().count("\t") >= 2 else line.split()
+    return list(map(str.strip, line.split("\t"))) if line.strip().count("\t") >= 2 else line.split()
 
 
 def parse_interval(path: str, number: int, fields: list[str]) -> tuple[str, int, int]:

@@ -3,7 +3,9 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import chain
+from operator import getitem, itemgetter
 from typing import Any, BinaryIO
 
 from cnvlet.shared.formats.bed import is_comment, parse_interval, split_fields
@@ -77,6 +79,9 @@ class Call:
 class CallSet:
     header: Header
     calls: list[Call]
+    # From a VCF's header, which may list fewer contigs than the reference has, and samples without a call.
+    stated_lengths: dict[str, int] = field(default_factory=dict)
+    stated_samples: tuple[str, ...] = ()
 
     def in_genome_order(self) -> "CallSet":
         contigs = dict.fromkeys([*self.header.contigs, *(call.chrom for call in self.calls)])
@@ -105,6 +110,7 @@ def _one_of(*choices: str) -> Callable[[str], str]:
     return lambda text: choices[choices.index(text.upper())]
 
 
+# In the order of `Call`'s fields.
 _PARSERS: dict[str, Callable[[str], Any]] = {
     "type": _one_of(DEL, DUP),
     "cn": _count,
@@ -149,41 +155,62 @@ def parse_calls(path: str, lines: Iterable[tuple[int, str]]) -> CallSet:
     is_ours = any(line.startswith("##table=") for _, line in preamble)
     header = parse_header(path, preamble) if is_ours else Header("calls")
     require_kind(path, header, "calls")
-    names, calls = None, []
+    layout, calls = None, []
     for number, line in chain([first] if first else [], numbered):
         fields = split_fields(line)
-        lowered = [name.lower().lstrip("# ") for name in fields]
-        if lowered[1:3] == ["start", "end"]:
-            names = [low if low in COLUMNS else name for low, name in zip(lowered, fields, strict=True)]
+        if len(fields) > 2 and not fields[1].isdigit() and [own.lower() for own in fields[1:3]] == ["start", "end"]:
+            layout = _Layout([low if (low := name.lower().lstrip("# ")) in COLUMNS else name for name in fields])
         elif not is_comment(line):
-            calls.append(_parse_row(path, number, fields, names or _unnamed_columns(len(fields))))
+            calls.append((layout or _unnamed_layout(len(fields))).parse(path, number, fields))
     return CallSet(header, calls)
 
 
-def _unnamed_columns(count: int) -> list[str]:
+class _Values(dict[str, Any]):
+    """A column's values by their text. Most columns have few, and a cohort has millions of rows."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __missing__(self, text: str) -> Any:
+        try:
+            value = None if text in (MISSING, "") and self.name != "type" else _PARSERS[self.name](text)
+        except ValueError:
+            remedy = "Write DEL or DUP." if self.name == "type" else f"Correct it, or write {MISSING} if it is unknown."
+            raise ValueError(f"'{text[:40]}' is not a valid {self.name}. {remedy}") from None
+        self[text] = {"filter": PASS, "sample": ""}.get(self.name) if value is None else value
+        return self[text]
+
+
+class _Layout:
+    """Where a row holds each of a call's columns."""
+
+    def __init__(self, names: list[str]) -> None:
+        self.names = names
+        places = {name: place for place, name in enumerate(names[3:], 3)}
+        # An absent column is read from one missing value, put after the row's own.
+        self._pick = itemgetter(*(places.get(name, -1) for name in _PARSERS))
+        self._values = [_Values(name) for name in _PARSERS]
+        self._extra = [(name, place) for name, place in places.items() if name not in _PARSERS]
+
+    def parse(self, path: str, number: int, fields: list[str]) -> Call:
+        contig, start, end = parse_interval(path, number, fields)
+        if len(fields) != len(self.names) or "type" not in self.names or start == end:
+            problem = (
+                "the call has no length" if start == end
+                else f"it has {len(fields)} columns, not {len(self.names)}" if "type" in self.names
+                else "there is no type column"
+            )  # fmt: skip
+            raise line_error(path, number, f"{problem}. A call needs a contig, a start, an end, and DEL or DUP.")
+        try:
+            known: list[Any] = list(map(getitem, self._values, self._pick([*fields, MISSING])))
+        except ValueError as error:
+            raise line_error(path, number, str(error)) from None
+        known.append({name: fields[place] for name, place in self._extra})
+        return Call(contig, start, end, *known)
+
+
+@lru_cache
+def _unnamed_layout(count: int) -> _Layout:
     """Without a heading, a row as wide as ours is ours; of any other, only the type can be told."""
     known = COLUMNS if count >= len(COLUMNS) else COLUMNS[:8] if count == 8 else COLUMNS[:4]
-    return [*known, *(f"column{number + 1}" for number in range(len(known), count))]
-
-
-def _parse_row(path: str, number: int, fields: list[str], names: list[str]) -> Call:
-    contig, start, end = parse_interval(path, number, fields)
-    if len(fields) != len(names) or "type" not in names or start == end:
-        problem = (
-            "the call has no length" if start == end
-            else f"it has {len(fields)} columns, not {len(names)}" if "type" in names
-            else "there is no type column"
-        )  # fmt: skip
-        raise line_error(path, number, f"{problem}. A call needs a contig, a start, an end, and DEL or DUP.")
-    known: dict[str, Any] = {}
-    extra = {}
-    for name, text in zip(names[3:], fields[3:], strict=True):
-        if name not in _PARSERS:
-            extra[name] = text
-        elif text not in (MISSING, "") or name == "type":
-            try:
-                known[name] = _PARSERS[name](text)
-            except ValueError:
-                remedy = "Write DEL or DUP." if name == "type" else f"Correct it, or write {MISSING} if it is unknown."
-                raise line_error(path, number, f"'{text[:40]}' is not a valid {name}. {remedy}") from None
-    return Call(contig, start, end, **known, extra=extra)
+    return _Layout([*known, *(f"column{number + 1}" for number in range(len(known), count))])

@@ -1,6 +1,7 @@
 """VCF and BCF from other programs: structural variants, and heterozygous SNVs."""
 
 import logging
+import math
 import os
 import shutil
 import tempfile
@@ -23,14 +24,16 @@ from cnvlet.shared.formats.calls import (
     PASS,
     Call,
     CallSet,
-    parse_calls,
 )
 from cnvlet.shared.formats.header import Header
-from cnvlet.shared.formats.inputs import display_name, numbered_lines, open_bytes
+from cnvlet.shared.formats.inputs import display_name, open_bytes
 
 log = logging.getLogger(__name__)
 
 VCF_STARTS = b"##fileformat=VCF", b"BCF"
+EITHER = "CNV"
+SHORTEST_CNV = 50
+_JUNCTION_KEYS = frozenset(("PE", "PR", "SR", "SU"))
 _FORMAT_FIELDS: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "CN": ("cn", round),
     "ECN": ("expected_cn", round),
@@ -39,38 +42,35 @@ _FORMAT_FIELDS: dict[str, tuple[str, Callable[[Any], Any]]] = {
 }
 
 
-def read_calls(path: str) -> CallSet:
-    """A calls table, a BED of deletions and duplications, or a VCF or BCF."""
-    with as_plain_file(path) as plain:
-        with open(plain, "rb") as stream:
-            start = stream.read(32)
-        if not start and path == "-":
-            raise InputError("standard input is empty. Check that the program before this one finished.")
-        if start.startswith(VCF_STARTS):
-            return _read_sites(path, plain)
-        return parse_calls(path, numbered_lines(plain, shown_as=path))
-
-
-def _read_sites(path: str, plain: str) -> CallSet:
+def read_sites(path: str, plain: str) -> CallSet:
+    """`plain` is the file at `path`, from `as_plain_file`."""
     calls, others = [], 0
     with open_variants(path, plain) as file:
-        samples = list(file.header.samples)
+        samples = tuple(file.header.samples)
+        lengths = {str(name): contig.length for name, contig in file.header.contigs.items() if contig.length}
         for record in file:
-            if site := _site_of(record):
-                calls += _of_carriers(site, {name: dict(record.samples[name]) for name in samples})
-            else:
-                others += 1
+            site, fields = _site_of(record), {name: dict(record.samples[name]) for name in samples}
+            own = [] if not site else _by_copies(site, fields) if site.type == EITHER else _of_carriers(site, fields)
+            calls += own
+            others += not own
     if others:
         log.info("%s: left out %d records that are neither deletions nor duplications", display_name(path), others)
-    return CallSet(Header("calls", samples[0] if len(samples) == 1 else ""), calls)
+    return CallSet(Header("calls", samples[0] if len(samples) == 1 else ""), calls, lengths, samples)
 
 
 def _site_of(record: pysam.VariantRecord) -> Call | None:
-    info = dict(record.info)
-    kind, claim = str(info.get("SVTYPE") or (record.alts or ("",))[0].strip("<>")).split(":")[0], info.get("SVCLAIM")
-    if kind not in (DEL, DUP) or record.stop <= record.pos:
+    info, alt = dict(record.info), (record.alts or ("",))[0]
+    kind, claim = str(info.get("SVTYPE") or alt.strip("<>")).split(":")[0], info.get("SVCLAIM")
+    is_spelt_out = len(alt) == 1 and alt in "ACGTN" and len(record.ref or "") > SHORTEST_CNV
+    kind = DEL if is_spelt_out else kind
+    if kind not in (DEL, DUP, EITHER) or record.stop <= record.pos:
         return None
-    start_ci, end_ci = ((min(0, *info.get(key, ()), 0), max(0, *info.get(key, ()), 0)) for key in ("CIPOS", "CIEND"))
+    # Depth callers often give neither an interval nor IMPRECISE, and are not exact for that.
+    has_junction = is_spelt_out or not _JUNCTION_KEYS.isdisjoint([*info, *record.format])
+    exact = (0, 0) if has_junction and "IMPRECISE" not in info else None
+    start_ci, end_ci = (_offsets(info.get(key, info.get(f"{key}95"))) or exact for key in ("CIPOS", "CIEND"))
+    if start_ci == end_ci == (0, 0) and info.get("SR") == 0 and not (is_spelt_out or info.get("SC") or info.get("WR")):
+        start_ci = end_ci = None  # dysgu writes zeros where it has only pairs.
     return Call(
         record.chrom, record.pos, record.stop, kind, qual=record.qual and max(round(record.qual, 1), 0),
         filter=";".join(map(str, record.filter)) or PASS, start_ci=start_ci, end_ci=end_ci,
@@ -78,20 +78,39 @@ def _site_of(record: pysam.VariantRecord) -> Call | None:
     )  # fmt: skip
 
 
+def _offsets(interval: Any) -> tuple[int, int] | None:
+    """dysgu gives one number, the reach to either side."""
+    ends = (
+        [-interval, interval] if isinstance(interval, int) else [end for end in interval or () if isinstance(end, int)]
+    )
+    return (min(0, *ends), max(0, *ends)) if ends else None
+
+
 def _of_carriers(site: Call, samples: dict[str, dict[str, Any]]) -> list[Call]:
     """A call for each carrier. A site without one is kept once, and does not pass if its genotypes deny it."""
     carriers = [name for name, fields in samples.items() if any(fields.get("GT", ()))]
     if not carriers and any(0 in fields.get("GT", ()) for fields in samples.values()):
         site = replace(site, filter=NO_CARRIER)
+    return [_of_sample(site, name, samples[name]) for name in carriers or list(samples)[:1]] or [site]
+
+
+def _by_copies(site: Call, samples: dict[str, dict[str, Any]]) -> list[Call]:
+    """At a <CNV>, each sample's copy number gives the type."""
     calls = []
-    for name in carriers or list(samples)[:1]:
-        numbers: dict[str, Any] = {
-            column: convert(value)
-            for key, (column, convert) in _FORMAT_FIELDS.items()
-            if isinstance(value := samples[name].get(key), int | float) and value >= 0
-        }
-        calls.append(replace(site, sample=name, **numbers))
-    return calls or [site]
+    for name, fields in samples.items():
+        call = _of_sample(site, name, fields)
+        if call.cn is not None and call.cn != (expected := 2 if call.expected_cn is None else call.expected_cn):
+            calls.append(replace(call, type=DEL if call.cn < expected else DUP))
+    return calls
+
+
+def _of_sample(site: Call, name: str, fields: dict[str, Any]) -> Call:
+    numbers: dict[str, Any] = {
+        column: convert(value)
+        for key, (column, convert) in _FORMAT_FIELDS.items()
+        if isinstance(value := fields.get(key), int | float) and 0 <= value < math.inf
+    }
+    return replace(site, sample=name, **numbers)
 
 
 @contextmanager

@@ -1,0 +1,140 @@
+"""Uniting several callers' calls for one sample, and many samples' calls into sites."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cnvlet.shared.arrays import Array
+from cnvlet.shared.cohort.clusters import UNKNOWN, clusters, ranked
+from cnvlet.shared.cohort.one_reference import OneReference
+from cnvlet.shared.cohort.options import MergeOptions
+from cnvlet.shared.errors import InputError, some_of
+from cnvlet.shared.formats.calls import BY_BOTH, BY_DEPTH, BY_JUNCTION, DEL, DUP, LOW_QUALITY, PASS, Call, CallSet
+from cnvlet.shared.formats.header import Header
+from cnvlet.shared.genome.contigs import place_calls
+
+_CLAIMS = (None, BY_DEPTH, BY_JUNCTION, BY_BOTH)  # As bits, so that `|` unites them.
+_DETAILS = np.dtype([("sample", "i4"), ("claim", "i1"), ("offsets", "i4", 4)])
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    given: CallSet
+
+    @property
+    def samples(self) -> set[str]:
+        given = self.given
+        return {given.header.sample, *given.stated_samples, *(call.sample for call in given.calls)} - {""}
+
+
+def merge_callers(sources: Iterable[Source], sample: str | None, options: MergeOptions) -> CallSet:
+    """`sources` come in order of name, which settles ties."""
+    sources, reference = list(sources), OneReference()
+    name = _only_sample(sources) if sample is None else sample
+    contigs: dict[str, int] = {}
+    calls: list[tuple[str, Call]] = []
+    ranks = []
+    for source in sources:
+        own = sorted(_usable(_of_sample(source, name), reference, options), key=repr)
+        calls += [(source.name, call) for call in own]
+        ranks.append(ranked(own, contigs, options.priority_of(source.name)))
+    merged = []
+    for members in clusters(np.concatenate(ranks), options.overlap):
+        names, call = sorted({calls[number][0] for number in members}), _unite([calls[number][1] for number in members])
+        if len(names) >= options.min_support:
+            support = {"support": str(len(names)), "sources": ",".join(names)}
+            merged.append(replace(call, sample=name, extra=call.extra | support))
+    # Of our own tables, the karyotype and the rest of the header carry on.
+    header = next((source.given.header for source in sources if source.given.header.contigs), Header("calls"))
+    return _in_order(replace(header, sample=name), merged, reference)
+
+
+def _only_sample(sources: Sequence[Source]) -> str:
+    names = sorted({name for source in sources for name in source.samples})
+    if len(names) > 1:
+        raise InputError(
+            f"the calls are of several samples: {some_of(names)}. Give --sites to merge samples, or --sample NAME "
+            "if the files are all of one."
+        )
+    return names[0] if names else ""
+
+
+def _of_sample(source: Source, name: str) -> Source:
+    """A file of one sample is taken under whatever name its caller gave it."""
+    samples = source.samples
+    if len(samples) < 2:
+        return source
+    if name not in samples:
+        raise InputError(
+            f"{source.name} holds {some_of(sorted(samples))}, but no sample '{name}'. Name one of them with --sample."
+        )
+    return Source(
+        source.name, replace(source.given, calls=[call for call in source.given.calls if call.sample == name])
+    )
+
+
+def _usable(source: Source, reference: OneReference, options: MergeOptions) -> list[Call]:
+    return [
+        call for call in reference.calls_of(source.name, source.given) if call.filter == PASS or options.keep_failed
+    ]
+
+
+def _unite(members: list[Call]) -> Call:
+    """The best call, with copy numbers and read counts from the best that has any."""
+    counted = next((call for call in members if call.cn is not None), members[0])
+    read = next((call for call in members if call.pairs or call.splits or call.clips), members[0])
+    return replace(
+        members[0], claim=_CLAIMS[np.bitwise_or.reduce([_CLAIMS.index(call.claim) for call in members])],
+        cn=counted.cn, expected_cn=counted.expected_cn, cn_estimate=counted.cn_estimate,
+        mosaic_fraction=counted.mosaic_fraction, paralog_set=counted.paralog_set,
+        pairs=read.pairs, splits=read.splits, clips=read.clips,
+    )  # fmt: skip
+
+
+def merge_samples(sources: Iterable[Source], options: MergeOptions) -> CallSet:
+    """`sources` come in order of name, and only one is held at a time."""
+    reference = OneReference()
+    contigs: dict[str, int] = {}
+    samples: dict[str, int] = {}
+    parts = []
+    for source in sources:
+        own, unnamed = _usable(source, reference, options), source.given.header.sample or source.name
+        parts.append((ranked(own, contigs, options.priority_of(source.name)), _details(own, samples, unnamed)))
+    ranks, details = (np.concatenate(own) for own in zip(*parts, strict=True))
+    del parts
+    contig_names, sample_names, sample_of, claim_of = list(contigs), list(samples), details["sample"], details["claim"]
+    sites = []
+    for members in clusters(ranks, options.overlap):
+        carriers = sorted(sample_names[number] for number in set(sample_of[members].tolist()))
+        if len(carriers) >= options.min_support:
+            contig, is_gain, start, end, has_failed, _, doubt = ranks[members[0]].item()
+            a, b, c, d = details["offsets"][members[0]].tolist()
+            start_ci, end_ci = (None, None) if doubt == UNKNOWN else ((a, b), (c, d))
+            site = Call(
+                contig_names[contig], start, end, DUP if is_gain else DEL, filter=LOW_QUALITY if has_failed else PASS,
+                claim=_CLAIMS[np.bitwise_or.reduce(claim_of[members])], start_ci=start_ci, end_ci=end_ci,
+                extra={"support": str(len(carriers)), "samples": ",".join(carriers)},
+            )  # fmt: skip
+            sites.append(site)
+    return _in_order(Header("calls"), sites, reference)
+
+
+def _details(calls: Sequence[Call], sample_numbers: dict[str, int], unnamed: str) -> Array:
+    """New samples are added to `sample_numbers`."""
+    details = np.zeros(len(calls), _DETAILS)
+    details["sample"] = [sample_numbers.setdefault(call.sample or unnamed, len(sample_numbers)) for call in calls]
+    details["claim"] = [_CLAIMS.index(call.claim) for call in calls]
+    offsets = [(call.start_ci or (0, 0)) + (call.end_ci or (0, 0)) for call in calls]
+    details["offsets"] = np.reshape(offsets, (-1, 4)).clip(-UNKNOWN, UNKNOWN)
+    return details
+
+
+def _in_order(header: Header, calls: list[Call], reference: OneReference) -> CallSet:
+    lengths = reference.lengths
+    place_calls([call for call in calls if call.chrom in lengths], "the inputs", lengths, "their own headers")
+    # A header lists every contig that has a call, or none.
+    contigs = lengths if all(call.chrom in lengths for call in calls) else {}
+    by_name = sorted(calls, key=lambda call: (len(call.chrom), call.chrom))
+    return CallSet(replace(header, contigs=contigs), by_name).in_genome_order()

@@ -1,0 +1,30 @@
+"""Keeping the calls of several files on one reference."""
+
+from dataclasses import replace
+
+from cnvlet.shared.formats.calls import Call, CallSet
+from cnvlet.shared.formats.header import require_same_reference
+from cnvlet.shared.genome.contigs import plain_name
+
+
+class OneReference:
+    """Refuses a file whose contigs have other lengths, and spells each contig as the first file did."""
+
+    def __init__(self) -> None:
+        self.spellings: dict[str, str] = {}
+        self.lengths: dict[str, int] = {}
+        self._length_from: dict[str, str] = {}
+
+    def calls_of(self, name: str, given: CallSet) -> list[Call]:
+        for contig, length in (given.header.contigs or given.stated_lengths).items():
+            spelt = self._spell(contig)
+            first, first_length = self._length_from.setdefault(spelt, name), self.lengths.setdefault(spelt, length)
+            if plain_name(contig) != "MT":  # hg19 and GRCh37 differ in this one alone.
+                require_same_reference(first, {spelt: first_length}, name, {spelt: length})
+        names = {contig: self._spell(contig) for contig in dict.fromkeys(call.chrom for call in given.calls)}
+        return [
+            call if names[call.chrom] == call.chrom else replace(call, chrom=names[call.chrom]) for call in given.calls
+        ]
+
+    def _spell(self, contig: str) -> str:
+        return self.spellings.setdefault(plain_name(contig), contig)
