@@ -3,6 +3,7 @@
 from itertools import permutations
 
 import numpy as np
+import pysam
 import pytest
 from support import run, shell
 
@@ -131,3 +132,28 @@ def test_in_a_pipe(tmp_path, callers):
     for mode in ("", "--sites"):
         text = shell(f"merge-calls {mode} - pairs.bed < depth.bed | export-calls", tmp_path).stdout
         assert [line.split("\t")[1] for line in text.splitlines() if line[0] != "#"] == ["1003", "50000"]
+
+
+def test_merging_in_steps_keeps_the_support(tmp_path, refuse, callers):
+    run("merge-calls", *callers[:2], "-o", tmp_path / "both")
+    assert merged(tmp_path, tmp_path / "both", *callers[1:]) == merged(tmp_path, *callers)
+    files = [table(tmp_path / name, [Call("1", 1000, 3000, "DEL", **EXACT)], name) for name in "abc"]
+    run("merge-calls", "--sites", *files[:2], "-o", tmp_path / "sites")
+    assert merged(tmp_path, "--sites", tmp_path / "sites", files[2]) == merged(tmp_path, "--sites", *files)
+    assert "Give --sites" in refuse("merge-calls", tmp_path / "sites")
+    assert "merged sites" in refuse("cnv-regions", "--cases", tmp_path / "sites", "--controls", files[2])
+
+
+def test_sites_become_a_vcf_without_genotypes(tmp_path):
+    files = [table(tmp_path / name, [Call("1", 1000, 3000, "DEL", **EXACT)], name) for name in ("a", "b;c")]
+    merged(tmp_path, "--sites", *files)
+    run("export-calls", tmp_path / "merged", "-o", tmp_path / "sites.vcf")
+    with pysam.VariantFile(str(tmp_path / "sites.vcf")) as vcf:
+        (record,) = vcf
+        assert (len(record.samples), record.info["SUPPORT"], record.info["CARRIERS"]) == (0, 2, ("a", "b%3Bc"))
+
+
+def test_a_header_spells_the_contigs(tmp_path):
+    (tmp_path / "a").write_text("chr1\t1000\t3000\tDEL\n")
+    stated = table(tmp_path / "b", [Call("1", 5000, 6000, "DEL")])
+    assert [call.chrom for call in merged(tmp_path, tmp_path / "a", stated)] == ["1", "1"]

@@ -16,6 +16,7 @@ VCF = """##fileformat=VCFv4.2
 ##INFO=<ID=IMPRECISE,Number=0,Type=Flag,Description="">
 ##FORMAT=<ID=GT,Number=1,Type=String,Description="">
 ##FORMAT=<ID=CN,Number=1,Type=Integer,Description="">
+##FORMAT=<ID=FT,Number=1,Type=String,Description="">
 ##FORMAT=<ID=PR,Number=.,Type=Integer,Description="">
 #CHROM POS ID REF ALT QUAL FILTER INFO FORMAT s
 """
@@ -43,7 +44,8 @@ s DUP 1:8001-12000 4 1 10000 9..12 4 20 70
 """,
     "cnvkit": """chromosome start end gene log2 probes
 1 0 1000 - 0.02 5
-1 1000 3000 - -0.9 5
+1 1000 2000 - -9 5
+1 2000 3000 - -4 5
 1 8000 12000 - 0.55 5
 X 0 90000 - -1.02 50
 Y 0 9000 - -12 5
@@ -55,6 +57,9 @@ Y 9000 10000 - -5 5
 1 8000 12000 - 0.55 3
 X 0 90000 - -1.02 1
 """,
+    "bed8": "1 1000 3000 DEL 0 + 1000 3000\n1 8000 12000 DUP 0 . 8000 12000\n1 20000 21000 INV 0 + 1 2\n",
+    "headed": "chr start end svtype filter\n1 1000 3000 DEL pass\n1 8000 12000 DUP PASS\n1 50 50 INS PASS\n",
+    "ours, cut": "1 1000 3000 DEL 1 50 PASS s 2\n1 4000 5000 DEL 1 5 LowQual s 2\n1 8000 12000 DUP 3 . PASS s 2\n",
     "manta": VCF
     + f"1 1000 a {'A' * 2001} A . PASS SVTYPE=DEL;END=3000 GT:PR 0/1:9,9\n"
     + "1 8000 b A <DUP:TANDEM> . PASS SVTYPE=DUP;END=12000 GT:PR 0/1:9,9\n",
@@ -113,3 +118,38 @@ def test_real_lumpy_output():
     rows = [line.split("\t") for line in path.read_text().splitlines() if "SVTYPE=DEL" in line]
     deletions = [call for call in read_calls(str(path)).calls if call.type == "DEL"]
     assert [call.start for call in deletions] == [int(row[1]) for row in rows] != []
+
+
+@pytest.mark.parametrize(
+    ("alt", "samples", "carriers"),
+    [
+        ("<DEL>", "GT 0/1 1/1", [("s", "DEL", 1), ("t", "DEL", 0)]),
+        ("<DEL>", "GT:CN ./.:2 ./.:1", [("t", "DEL", 1)]),
+        ("<DEL>", "GT:CN ./.:2 ./.:2", []),
+        ("<DUP>", "GT:CN 0/0:2 ./.:4", [("t", "DUP", 4)]),
+        ("<DEL>,<DUP>", "GT:CN 0/1:1 0/2:3", [("s", "DEL", 1), ("t", "DUP", 3)]),
+        ("<DEL>", "GT:FT 0/1:PASS 0/1:LowQual", [("s", "DEL", 1)]),
+        ("<CNV>", "GT:CN 0:1 0/1:1", [("t", "DEL", 1)]),
+    ],
+)
+def test_who_carries_what(tmp_path, alt, samples, carriers):
+    calls = passing(save(tmp_path, f"{VCF[:-1]} t\n1 1000 a A {alt} . PASS END=3000 {samples}\n"))
+    assert [(call.sample, call.type, call.cn) for call in calls] == carriers
+
+
+def test_half_an_x_at_one_copy(tmp_path, refuse):
+    text = "chromosome start end gene log2 cn\nX 0 90000 - -1 1\nX 90000 155000 - 0 2\n"
+    assert [(c.type, c.end) for c in passing(save(tmp_path, text + "Y 0 9000 - -9 0\n"))] == [("DEL", 90000)]
+    assert [(c.type, c.end) for c in passing(save(tmp_path, text + "Y 0 9000 - 0 1\n"))] == [("DUP", 155000)]
+    assert "which is normal" in refuse("merge-calls", save(tmp_path, text))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("chromosome start end gene depth log2 weight\n1 0 1000 - 9 -1 1\n", "CNVkit's bins"),
+        ("1 1000 a A <DEL> . PASS SVTYPE=DEL;END=3000\n", "without its header"),
+    ],
+)
+def test_files_that_only_look_like_calls(tmp_path, refuse, text, cause):
+    assert cause in refuse("merge-calls", save(tmp_path, text))

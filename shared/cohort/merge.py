@@ -1,5 +1,6 @@
 """Uniting several callers' calls for one sample, and many samples' calls into sites."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -10,9 +11,25 @@ from cnvlet.shared.cohort.clusters import UNKNOWN, clusters, ranked
 from cnvlet.shared.cohort.one_reference import OneReference
 from cnvlet.shared.cohort.options import MergeOptions
 from cnvlet.shared.errors import InputError, some_of
-from cnvlet.shared.formats.calls import BY_BOTH, BY_DEPTH, BY_JUNCTION, DEL, DUP, LOW_QUALITY, PASS, Call, CallSet
+from cnvlet.shared.formats.calls import (
+    BY_BOTH,
+    BY_DEPTH,
+    BY_JUNCTION,
+    CARRIERS,
+    DEL,
+    DUP,
+    LOW_QUALITY,
+    MISSING,
+    PASS,
+    SOURCES,
+    SUPPORT,
+    Call,
+    CallSet,
+)
 from cnvlet.shared.formats.header import Header
 from cnvlet.shared.genome.contigs import place_calls
+
+log = logging.getLogger(__name__)
 
 _CLAIMS = (None, BY_DEPTH, BY_JUNCTION, BY_BOTH)  # As bits, so that `|` unites them.
 _DETAILS = np.dtype([("sample", "i4"), ("claim", "i1"), ("offsets", "i4", 4)])
@@ -34,17 +51,19 @@ def merge_callers(sources: Iterable[Source], sample: str | None, options: MergeO
     sources, reference = list(sources), OneReference()
     name = _only_sample(sources) if sample is None else sample
     contigs: dict[str, int] = {}
-    calls: list[tuple[str, Call]] = []
+    calls: list[tuple[list[str], Call]] = []
     ranks = []
     for source in sources:
         own = sorted(_usable(_of_sample(source, name), reference, options), key=repr)
-        calls += [(source.name, call) for call in own]
+        if any(CARRIERS in call.extra for call in own):
+            raise InputError(f"{source.name} holds the sites of several samples. Give --sites to merge it.")
+        calls += [(_listed(call, SOURCES) or [source.name], call) for call in own]
         ranks.append(ranked(own, contigs, options.priority_of(source.name)))
     merged = []
     for members in clusters(np.concatenate(ranks), options.overlap):
-        names, call = sorted({calls[number][0] for number in members}), _unite([calls[number][1] for number in members])
+        names, call = sorted({own for n in members for own in calls[n][0]}), _unite([calls[n][1] for n in members])
         if len(names) >= options.min_support:
-            support = {"support": str(len(names)), "sources": ",".join(names)}
+            support = {SUPPORT: str(len(names)), SOURCES: ",".join(names)}
             merged.append(replace(call, sample=name, extra=call.extra | support))
     # Of our own tables, the karyotype and the rest of the header carry on.
     header = next((source.given.header for source in sources if source.given.header.contigs), Header("calls"))
@@ -76,14 +95,21 @@ def _of_sample(source: Source, name: str) -> Source:
 
 
 def _usable(source: Source, reference: OneReference, options: MergeOptions) -> list[Call]:
-    return [
-        call for call in reference.calls_of(source.name, source.given) if call.filter == PASS or options.keep_failed
-    ]
+    given = reference.calls_of(source.name, source.given)
+    kept = [call for call in given if call.filter == PASS or options.keep_failed]
+    if len(kept) < len(given):
+        log.info("%s: left out %d calls that did not pass", source.name, len(given) - len(kept))
+    return kept
+
+
+def _listed(call: Call, column: str) -> list[str]:
+    """The names that an earlier merge recorded."""
+    return [] if (text := call.extra.get(column, MISSING)) == MISSING else text.split(",")
 
 
 def _unite(members: list[Call]) -> Call:
-    """The best call, with copy numbers and read counts from the best that has any."""
-    counted = next((call for call in members if call.cn is not None), members[0])
+    """The best call, with copy numbers and read counts from the best that has any. Depth counts copies best."""
+    counted = min(members, key=lambda call: (call.cn is None, call.cn_estimate is None and call.claim != BY_DEPTH))
     read = next((call for call in members if call.pairs or call.splits or call.clips), members[0])
     return replace(
         members[0], claim=_CLAIMS[np.bitwise_or.reduce([_CLAIMS.index(call.claim) for call in members])],
@@ -101,7 +127,12 @@ def merge_samples(sources: Iterable[Source], options: MergeOptions) -> CallSet:
     parts = []
     for source in sources:
         own, unnamed = _usable(source, reference, options), source.given.header.sample or source.name
-        parts.append((ranked(own, contigs, options.priority_of(source.name)), _details(own, samples, unnamed)))
+        carried = [_listed(call, CARRIERS) or [call.sample or unnamed] for call in own]
+        rows = np.repeat(np.arange(len(own)), [len(names) for names in carried])
+        owners = [samples.setdefault(name, len(samples)) for names in carried for name in names]
+        parts.append((ranked(own, contigs, options.priority_of(source.name))[rows], _details(own, rows, owners)))
+    if unfit := [name for name in samples if "," in name]:
+        raise InputError(f"a list of samples cannot hold {some_of(unfit)}. Give them names without a comma.")
     ranks, details = (np.concatenate(own) for own in zip(*parts, strict=True))
     del parts
     contig_names, sample_names, sample_of, claim_of = list(contigs), list(samples), details["sample"], details["claim"]
@@ -115,24 +146,30 @@ def merge_samples(sources: Iterable[Source], options: MergeOptions) -> CallSet:
             site = Call(
                 contig_names[contig], start, end, DUP if is_gain else DEL, filter=LOW_QUALITY if has_failed else PASS,
                 claim=_CLAIMS[np.bitwise_or.reduce(claim_of[members])], start_ci=start_ci, end_ci=end_ci,
-                extra={"support": str(len(carriers)), "samples": ",".join(carriers)},
+                extra={SUPPORT: str(len(carriers)), CARRIERS: ",".join(carriers)},
             )  # fmt: skip
             sites.append(site)
     return _in_order(Header("calls"), sites, reference)
 
 
-def _details(calls: Sequence[Call], sample_numbers: dict[str, int], unnamed: str) -> Array:
-    """New samples are added to `sample_numbers`."""
+def _details(calls: Sequence[Call], rows: Array, samples: list[int]) -> Array:
+    """`rows` repeats the number of each call for each of its samples."""
     details = np.zeros(len(calls), _DETAILS)
-    details["sample"] = [sample_numbers.setdefault(call.sample or unnamed, len(sample_numbers)) for call in calls]
     details["claim"] = [_CLAIMS.index(call.claim) for call in calls]
     offsets = [(call.start_ci or (0, 0)) + (call.end_ci or (0, 0)) for call in calls]
     details["offsets"] = np.reshape(offsets, (-1, 4)).clip(-UNKNOWN, UNKNOWN)
+    details = details[rows]
+    details["sample"] = samples
     return details
 
 
 def _in_order(header: Header, calls: list[Call], reference: OneReference) -> CallSet:
-    lengths = reference.lengths
+    names = reference.stated_names
+    lengths = {names[contig]: length for contig, length in reference.lengths.items()}
+    calls = [
+        call if names.get(call.chrom) in (None, call.chrom) else replace(call, chrom=names[call.chrom])
+        for call in calls
+    ]
     place_calls([call for call in calls if call.chrom in lengths], "the inputs", lengths, "their own headers")
     # A header lists every contig that has a call, or none.
     contigs = lengths if all(call.chrom in lengths for call in calls) else {}

@@ -13,11 +13,13 @@ class OneReference:
     def __init__(self) -> None:
         self.spellings: dict[str, str] = {}
         self.lengths: dict[str, int] = {}
+        self.stated_names: dict[str, str] = {}  # By spelling, the name in the first header that lists it.
         self._length_from: dict[str, str] = {}
 
     def calls_of(self, name: str, given: CallSet) -> list[Call]:
         for contig, length in (given.header.contigs or given.stated_lengths).items():
             spelt = self._spell(contig)
+            self.stated_names.setdefault(spelt, contig)
             first, first_length = self._length_from.setdefault(spelt, name), self.lengths.setdefault(spelt, length)
             if plain_name(contig) != "MT":  # hg19 and GRCh37 differ in this one alone.
                 require_same_reference(first, {spelt: first_length}, name, {spelt: length})

@@ -1,6 +1,8 @@
 """Calls, and the calls table. Users may filter it between steps, so no row and no header line is required."""
 
+import logging
 import math
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -10,7 +12,9 @@ from typing import Any, BinaryIO
 
 from cnvlet.shared.formats.bed import is_comment, parse_interval, split_fields
 from cnvlet.shared.formats.header import Header, parse_header, require_kind
-from cnvlet.shared.formats.inputs import line_error
+from cnvlet.shared.formats.inputs import display_name, line_error
+
+log = logging.getLogger(__name__)
 
 DEL, DUP = "DEL", "DUP"
 PASS = "PASS"
@@ -37,6 +41,10 @@ FILTERS = {
 }
 BY_DEPTH, BY_JUNCTION, BY_BOTH = "D", "J", "DJ"
 MISSING = "."
+# The columns in which merge-calls records who has a call.
+SUPPORT, SOURCES, CARRIERS = "support", "sources", "samples"
+_OTHER_TYPES = frozenset(("INS", "INV", "BND", "TRA", "CTX"))
+_OUR_START = re.compile(r"[\d.]+\t[\d.]+\t[A-Za-z].*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,7 +123,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "type": _one_of(DEL, DUP),
     "cn": _count,
     "qual": _amount,
-    "filter": str,
+    "filter": lambda text: PASS if text.upper() == PASS else text,
     "sample": str,
     "expected_cn": _count,
     "cn_estimate": _amount,
@@ -155,14 +163,24 @@ def parse_calls(path: str, lines: Iterable[tuple[int, str]]) -> CallSet:
     is_ours = any(line.startswith("##table=") for _, line in preamble)
     header = parse_header(path, preamble) if is_ours else Header("calls")
     require_kind(path, header, "calls")
-    layout, calls = None, []
+    layout, calls, others = None, [], 0
     for number, line in chain([first] if first else [], numbered):
         fields = split_fields(line)
         if len(fields) > 2 and not fields[1].isdigit() and [own.lower() for own in fields[1:3]] == ["start", "end"]:
-            layout = _Layout([low if (low := name.lower().lstrip("# ")) in COLUMNS else name for name in fields])
+            layout = _Layout(_named_columns(fields))
         elif not is_comment(line):
-            calls.append((layout or _unnamed_layout(len(fields))).parse(path, number, fields))
+            own = layout or _unnamed_layout(len(fields), _starts_as_ours(fields))
+            if own.is_other_variant(fields):
+                others += 1
+            else:
+                calls.append(own.parse(path, number, fields))
+    report_others(path, others)
     return CallSet(header, calls)
+
+
+def report_others(path: str, count: int) -> None:
+    if count:
+        log.info("%s: left out %d records that are neither deletions nor duplications", display_name(path), count)
 
 
 class _Values(dict[str, Any]):
@@ -189,8 +207,12 @@ class _Layout:
         places = {name: place for place, name in enumerate(names[3:], 3)}
         # An absent column is read from one missing value, put after the row's own.
         self._pick = itemgetter(*(places.get(name, -1) for name in _PARSERS))
+        self._type_at = places.get("type", 3)
         self._values = [_Values(name) for name in _PARSERS]
         self._extra = [(name, place) for name, place in places.items() if name not in _PARSERS]
+
+    def is_other_variant(self, fields: list[str]) -> bool:
+        return self._type_at < len(fields) and fields[self._type_at].upper() in _OTHER_TYPES
 
     def parse(self, path: str, number: int, fields: list[str]) -> Call:
         contig, start, end = parse_interval(path, number, fields)
@@ -209,8 +231,18 @@ class _Layout:
         return Call(contig, start, end, *known)
 
 
+def _named_columns(heading: list[str]) -> list[str]:
+    names = [low if (low := name.lower().lstrip("# ")) in COLUMNS else name for name in heading]
+    return names if "type" in names else ["type" if name.lower() == "svtype" else name for name in names]
+
+
+def _starts_as_ours(fields: list[str]) -> bool:
+    """A copy number, a quality and a filter, where a BED would have a score, a strand and a position."""
+    return len(fields) >= len(COLUMNS) or bool(_OUR_START.fullmatch("\t".join(fields[4:7])))
+
+
 @lru_cache
-def _unnamed_layout(count: int) -> _Layout:
-    """Without a heading, a row as wide as ours is ours; of any other, only the type can be told."""
-    known = COLUMNS if count >= len(COLUMNS) else COLUMNS[:8] if count == 8 else COLUMNS[:4]
+def _unnamed_layout(count: int, is_ours: bool) -> _Layout:
+    """Of another program's row without a heading, only the type can be told."""
+    known = COLUMNS[:count] if is_ours else COLUMNS[:4]
     return _Layout([*known, *(f"column{number + 1}" for number in range(len(known), count))])

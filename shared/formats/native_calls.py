@@ -2,12 +2,14 @@
 
 import math
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeAlias, TypeVar
 
+from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.bed import is_comment, split_fields
 from cnvlet.shared.formats.calls import (
     BY_DEPTH,
@@ -21,7 +23,7 @@ from cnvlet.shared.formats.calls import (
     CallSet,
 )
 from cnvlet.shared.formats.header import Header
-from cnvlet.shared.formats.inputs import line_error
+from cnvlet.shared.formats.inputs import display_name, line_error
 
 Lines: TypeAlias = Iterable[tuple[int, str]]
 Row = TypeVar("Row")
@@ -29,8 +31,8 @@ Row = TypeVar("Row")
 # None of these programs says how many copies it expected of a sex chromosome.
 _SEX_CHROMOSOME = re.compile("(chr)?[XYZW]", re.IGNORECASE)
 CNVNATOR_P_VALUE, CNVNATOR_MOST_AMBIGUOUS = 0.05, 0.5
-CNVKIT_LOSS, CNVKIT_GAIN = -0.25, 0.2  # The thresholds of `cnvkit.py call`.
-ABSENT_LOG2 = -2
+CNVKIT_THRESHOLDS = -1.1, -0.25, 0.2, 0.7  # In log2, between 0 and 4 copies, as in `cnvkit.py call`.
+ABSENT_LOG2, MOST_OFF_MEDIAN = -2, 0.2
 SEEKSV_HEADING = "@left_chr"
 
 
@@ -45,8 +47,19 @@ def parser_for(first_row: str) -> Callable[[str, Lines], CallSet] | None:
     if fields[:3] == ["SAMPLE", "CNV", "INTERVAL"]:
         return _parse_xhmm
     if fields[0] == "chromosome" and "log2" in fields and "type" not in fields:
-        return _parse_cnvkit
+        is_bins = "p_bintest" in fields or ("depth" in fields and "probes" not in fields)
+        return (
+            partial(_refuse, "these are CNVkit's bins. Give its segments, the .call.cns file.")
+            if is_bins
+            else _parse_cnvkit
+        )
+    if len(fields) > 7 and "SVTYPE=" in fields[7] and re.fullmatch("[ACGTN]+", fields[3], re.IGNORECASE):
+        return partial(_refuse, "this is a VCF without its header. Give the whole file.")
     return None
+
+
+def _refuse(problem: str, path: str, lines: Lines) -> CallSet:
+    raise line_error(path, next(iter(lines))[0], problem)
 
 
 def _rows(program: str, convert: Callable[[list[str]], Row | None], path: str, lines: Lines) -> Iterator[Row]:
@@ -159,20 +172,41 @@ def _parse_cnvkit(path: str, lines: Lines) -> CallSet:
     by_contig = defaultdict(list)
     for segment in _named_rows("CNVkit", _Segment.of, path, lines):
         by_contig[segment.place[0]].append(segment)
+    y = next((_median_segment(own) for contig, own in by_contig.items() if contig in ("Y", "chrY")), None)
     calls = []
     for contig, segments in by_contig.items():
-        usual = _median_segment(segments) if _SEX_CHROMOSOME.fullmatch(contig) else _Segment((contig, 0, 0), 0, 2)
-        if usual.log2 < ABSENT_LOG2 or usual.cn == 0:
-            continue
-        for own in segments:
-            if own.cn is not None and usual.cn is not None:
-                is_loss, is_gain, expected = own.cn < usual.cn, own.cn > usual.cn, usual.cn
-            else:
-                change = own.log2 - usual.log2
-                is_loss, is_gain, expected = change <= CNVKIT_LOSS, change > CNVKIT_GAIN, None
-            if is_loss or is_gain:
-                calls.append(Call(*own.place, DEL if is_loss else DUP, own.cn, expected_cn=expected, claim=BY_DEPTH))
+        if not _SEX_CHROMOSOME.fullmatch(contig):
+            calls += _departures(segments, 0, 2)
+        elif contig in ("X", "chrX") and y and y.cn is not None:
+            calls += _departures(segments, 0, 1 if y.cn else 2)
+        elif (usual := _median_segment(segments)).log2 >= ABSENT_LOG2 and usual.cn != 0:
+            own = _departures(segments, usual.log2, usual.cn)
+            if contig not in ("Y", "chrY") and sum(call.size for call in own) > MOST_OFF_MEDIAN * sum(
+                segment.size for segment in segments
+            ):
+                raise InputError(
+                    f"{display_name(path)}: much of {contig} is at another level than the rest, and the file does not "
+                    "tell which is normal. Give the output of `cnvkit.py call` with its Y, or a BED of DEL and DUP."
+                )
+            calls += own
     return CallSet(Header("calls"), calls)
+
+
+def _departures(segments: list[_Segment], usual_log2: float, usual_cn: int | None) -> list[Call]:
+    """Segments that touch at one level are joined, since noise cuts up a deep deletion."""
+    calls: list[Call] = []
+    last = None
+    for own in segments:
+        if own.cn is not None and usual_cn is not None:
+            change, expected = own.cn - usual_cn, usual_cn
+        else:
+            change, expected = bisect_left(CNVKIT_THRESHOLDS, own.log2 - usual_log2) - 2, None
+        if change and last == (change, own.place[1]):
+            calls[-1] = replace(calls[-1], end=own.place[2])
+        elif change:
+            calls.append(Call(*own.place, DEL if change < 0 else DUP, own.cn, expected_cn=expected, claim=BY_DEPTH))
+        last = change, own.place[2]
+    return calls
 
 
 def _median_segment(segments: list[_Segment]) -> _Segment:

@@ -1,6 +1,5 @@
 """VCF and BCF from other programs: structural variants, and heterozygous SNVs."""
 
-import logging
 import math
 import os
 import shutil
@@ -20,15 +19,15 @@ from cnvlet.shared.formats.calls import (
     BY_JUNCTION,
     DEL,
     DUP,
+    MISSING,
     NO_CARRIER,
     PASS,
     Call,
     CallSet,
+    report_others,
 )
 from cnvlet.shared.formats.header import Header
 from cnvlet.shared.formats.inputs import display_name, open_bytes
-
-log = logging.getLogger(__name__)
 
 VCF_STARTS = b"##fileformat=VCF", b"BCF"
 EITHER = "CNV"
@@ -37,6 +36,9 @@ _JUNCTION_KEYS = frozenset(("PE", "PR", "SR", "SU"))
 _FORMAT_FIELDS: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "CN": ("cn", round),
     "ECN": ("expected_cn", round),
+    **dict.fromkeys(("PE", "DV"), ("pairs", round)),
+    **dict.fromkeys(("SR", "RV"), ("splits", round)),
+    "CR": ("clips", round),
     "CNF": ("cn_estimate", partial(round, ndigits=2)),
     "MF": ("mosaic_fraction", partial(round, ndigits=2)),
 }
@@ -49,24 +51,31 @@ def read_sites(path: str, plain: str) -> CallSet:
         samples = tuple(file.header.samples)
         lengths = {str(name): contig.length for name, contig in file.header.contigs.items() if contig.length}
         for record in file:
-            site, fields = _site_of(record), {name: dict(record.samples[name]) for name in samples}
-            own = [] if not site else _by_copies(site, fields) if site.type == EITHER else _of_carriers(site, fields)
+            own = _calls_of(record, {name: dict(record.samples[name]) for name in samples})
             calls += own
             others += not own
-    if others:
-        log.info("%s: left out %d records that are neither deletions nor duplications", display_name(path), others)
+    report_others(path, others)
     return CallSet(Header("calls", samples[0] if len(samples) == 1 else ""), calls, lengths, samples)
 
 
-def _site_of(record: pysam.VariantRecord) -> Call | None:
-    info, alt = dict(record.info), (record.alts or ("",))[0]
-    kind, claim = str(info.get("SVTYPE") or alt.strip("<>")).split(":")[0], info.get("SVCLAIM")
+def _calls_of(record: pysam.VariantRecord, samples: dict[str, dict[str, Any]]) -> list[Call]:
+    calls = []
+    for allele, alt in enumerate(record.alts or ("",), 1):
+        if site := _site_of(record, alt):
+            calls += _of_carriers(site, allele, samples)
+    return calls
+
+
+def _site_of(record: pysam.VariantRecord, alt: str) -> Call | None:
+    info = dict(record.info)
     is_spelt_out = len(alt) == 1 and alt in "ACGTN" and len(record.ref or "") > SHORTEST_CNV
-    kind = DEL if is_spelt_out else kind
+    kind = DEL if is_spelt_out else alt.strip("<>").split(":")[0]
+    kind = kind if kind in (DEL, DUP) else str(info.get("SVTYPE") or kind).split(":")[0]
     if kind not in (DEL, DUP, EITHER) or record.stop <= record.pos:
         return None
     # Depth callers often give neither an interval nor IMPRECISE, and are not exact for that.
     has_junction = is_spelt_out or not _JUNCTION_KEYS.isdisjoint([*info, *record.format])
+    claim = info.get("SVCLAIM", BY_JUNCTION if has_junction else None)
     exact = (0, 0) if has_junction and "IMPRECISE" not in info else None
     start_ci, end_ci = (_offsets(info.get(key, info.get(f"{key}95"))) or exact for key in ("CIPOS", "CIEND"))
     if start_ci == end_ci == (0, 0) and info.get("SR") == 0 and not (is_spelt_out or info.get("SC") or info.get("WR")):
@@ -86,22 +95,25 @@ def _offsets(interval: Any) -> tuple[int, int] | None:
     return (min(0, *ends), max(0, *ends)) if ends else None
 
 
-def _of_carriers(site: Call, samples: dict[str, dict[str, Any]]) -> list[Call]:
-    """A call for each carrier. A site without one is kept once, and does not pass if its genotypes deny it."""
-    carriers = [name for name, fields in samples.items() if any(fields.get("GT", ()))]
-    if not carriers and any(0 in fields.get("GT", ()) for fields in samples.values()):
-        site = replace(site, filter=NO_CARRIER)
-    return [_of_sample(site, name, samples[name]) for name in carriers or list(samples)[:1]] or [site]
-
-
-def _by_copies(site: Call, samples: dict[str, dict[str, Any]]) -> list[Call]:
-    """At a <CNV>, each sample's copy number gives the type."""
-    calls = []
+def _of_carriers(site: Call, allele: int, samples: dict[str, dict[str, Any]]) -> list[Call]:
+    """A call for each carrier. A site without one is kept once, and does not pass if its samples deny it."""
+    calls, is_denied = [], False
     for name, fields in samples.items():
-        call = _of_sample(site, name, fields)
-        if call.cn is not None and call.cn != (expected := 2 if call.expected_cn is None else call.expected_cn):
-            calls.append(replace(call, type=DEL if call.cn < expected else DUP))
-    return calls
+        call, genotype = _of_sample(site, name, fields), fields.get("GT", ())
+        is_called = bool(genotype) and None not in genotype
+        expected = call.expected_cn if call.expected_cn is not None else len(genotype) if is_called else 2
+        by_copies = None if call.cn in (None, expected) else DEL if (call.cn or 0) < expected else DUP
+        if site.type == EITHER:
+            calls += [replace(call, type=by_copies)] if by_copies and allele == 1 else []
+        elif allele in genotype and is_called and site.type == DEL and call.cn is None:
+            calls.append(replace(call, cn=max(expected - genotype.count(allele), 0), expected_cn=expected))
+        elif allele in genotype or (not is_called and by_copies == site.type):
+            calls.append(call)
+        is_denied |= 0 in genotype or is_called or call.cn is not None
+    if calls or site.type == EITHER:
+        return calls
+    site = replace(site, filter=NO_CARRIER) if is_denied else site
+    return [_of_sample(site, name, samples[name]) for name in list(samples)[:1]] or [site]
 
 
 def _of_sample(site: Call, name: str, fields: dict[str, Any]) -> Call:
@@ -110,6 +122,8 @@ def _of_sample(site: Call, name: str, fields: dict[str, Any]) -> Call:
         for key, (column, convert) in _FORMAT_FIELDS.items()
         if isinstance(value := fields.get(key), int | float) and 0 <= value < math.inf
     }
+    if site.filter == PASS and isinstance(verdict := fields.get("FT"), str) and verdict not in ("", MISSING):
+        numbers["filter"] = verdict
     return replace(site, sample=name, **numbers)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import BinaryIO
 
 from cnvlet.shared import __version__
-from cnvlet.shared.formats.calls import DEL, DUP, FILTERS, MISSING, PASS, Call, format_value
+from cnvlet.shared.formats.calls import CARRIERS, DEL, DUP, FILTERS, MISSING, PASS, SOURCES, SUPPORT, Call, format_value
 from cnvlet.shared.formats.gene_table import GeneHit
 
 _DECLARATIONS = """\
@@ -21,6 +21,9 @@ _DECLARATIONS = """\
 ##INFO=<ID=PARALOGS,Number=1,Type=Integer,Description="Set of indistinguishable regions over which CN is summed">
 ##INFO=<ID=GENES,Number=.,Type=String,Description="Genes that the event overlaps">
 ##INFO=<ID=EXONS,Number=.,Type=String,Description="Exons that it overlaps, as gene|transcript|first-last|total">
+##INFO=<ID=SUPPORT,Number=1,Type=Integer,Description="How many merged files or samples have the event">
+##INFO=<ID=SOURCES,Number=.,Type=String,Description="The merged files that have it">
+##INFO=<ID=CARRIERS,Number=.,Type=String,Description="The merged samples that have it">
 ##FORMAT=<ID=GT,Number=1,Type=String,Description="Genotype">
 ##FORMAT=<ID=CN,Number=1,Type=Integer,Description="Copy number">
 ##FORMAT=<ID=CNQ,Number=1,Type=Float,Description="Phred-scaled probability that the copy number is the expected one">
@@ -51,7 +54,7 @@ def write_vcf(
         own = _genotype_fields(call)
         fields = (
             call.chrom, position, f"{call.type.lower()}{number + 1}", base_at(call.chrom, position - 1),
-            f"<{call.type}>", call.qual, ";".join(_filter_names(call)), info, _FORMAT,
+            f"<{call.type}>", call.qual, ";".join(_filter_names(call)), info, *[_FORMAT][: len(samples)],
             *(own if sample == call.sample else "./." for sample in samples),
         )  # fmt: skip
         lines.append("\t".join(map(format_value, fields)))
@@ -78,7 +81,9 @@ def _header(calls: Sequence[Call], samples: Sequence[str], contigs: Mapping[str,
     for name in dict.fromkeys([*meanings, *(name for call in calls for name in _filter_names(call))]):
         yield f'##FILTER=<ID={name},Description="{meanings.get(name, "Set by another program")}">'
     yield _DECLARATIONS
-    yield "\t".join(["#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT", *samples])
+    yield "\t".join(
+        ["#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", *["FORMAT"][: len(samples)], *samples]
+    )
 
 
 def _filter_names(call: Call) -> list[str]:
@@ -91,6 +96,11 @@ def _info(call: Call, position: int, end: int, contig_length: int | None, hits: 
         info.append(f"SVCLAIM={call.claim}")
     if call.paralog_set:
         info.append(f"PARALOGS={call.paralog_set}")
+    for key, column in (("SOURCES", SOURCES), ("CARRIERS", CARRIERS)):
+        if (listed := call.extra.get(column, MISSING)) not in (MISSING, "") and SUPPORT in call.extra:
+            names = listed.split(",")
+            info += [f"SUPPORT={len(names)}", f"{key}={','.join(map(_escape, names))}"]
+            break
     if not call.is_precise:
         info.insert(0, "IMPRECISE")
     for key, at, offsets in (("CIPOS", position, call.start_ci), ("CIEND", end, call.end_ci)):
