@@ -8,7 +8,6 @@ from cnvlet.shared.cohort.one_reference import OneReference
 from cnvlet.shared.cohort.regions import Group
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.call_files import read_calls
-from cnvlet.shared.formats.calls import CARRIERS
 from cnvlet.shared.formats.inputs import display_name
 
 
@@ -23,7 +22,7 @@ class GroupReader:
         calls, samples = [], 0
         for path in paths:
             own, name = read_calls(path), display_name(path)
-            if any(CARRIERS in call.extra and not call.sample for call in own.calls):
+            if any(call.is_cohort_site for call in own.calls):
                 raise InputError(f"{name}: it holds merged sites. Give the samples' own calls.")
             unnamed = own.header.sample or Path(name).name.split(".")[0]
             for sample in {call.sample or unnamed for call in own.calls} or {unnamed}:

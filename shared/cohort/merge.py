@@ -19,7 +19,6 @@ from cnvlet.shared.formats.calls import (
     DEL,
     DUP,
     LOW_QUALITY,
-    MISSING,
     PASS,
     SOURCES,
     SUPPORT,
@@ -57,7 +56,7 @@ def merge_callers(sources: Iterable[Source], sample: str | None, options: MergeO
         own = sorted(_usable(_of_sample(source, name), reference, options), key=repr)
         if any(CARRIERS in call.extra for call in own):
             raise InputError(f"{source.name} holds the sites of several samples. Give --sites to merge it.")
-        calls += [(_listed(call, SOURCES) or [source.name], call) for call in own]
+        calls += [(call.listed(SOURCES) or [source.name], call) for call in own]
         ranks.append(ranked(own, contigs, options.priority_of(source.name)))
     merged = []
     for members in clusters(np.concatenate(ranks), options.overlap):
@@ -102,11 +101,6 @@ def _usable(source: Source, reference: OneReference, options: MergeOptions) -> l
     return kept
 
 
-def _listed(call: Call, column: str) -> list[str]:
-    """The names that an earlier merge recorded."""
-    return [] if (text := call.extra.get(column, MISSING)) == MISSING else text.split(",")
-
-
 def _unite(members: list[Call]) -> Call:
     """The best call, with copy numbers and read counts from the best that has any. Depth counts copies best."""
     counted = min(members, key=lambda call: (call.cn is None, call.cn_estimate is None and call.claim != BY_DEPTH))
@@ -127,7 +121,7 @@ def merge_samples(sources: Iterable[Source], options: MergeOptions) -> CallSet:
     parts = []
     for source in sources:
         own, unnamed = _usable(source, reference, options), source.given.header.sample or source.name
-        carried = [_listed(call, CARRIERS) or [call.sample or unnamed] for call in own]
+        carried = [call.listed(CARRIERS) or [call.sample or unnamed] for call in own]
         rows = np.repeat(np.arange(len(own)), [len(names) for names in carried])
         owners = [samples.setdefault(name, len(samples)) for names in carried for name in names]
         parts.append((ranked(own, contigs, options.priority_of(source.name))[rows], _details(own, rows, owners)))

@@ -8,7 +8,7 @@ from cnvlet.shared.arrays import Array, runs
 from cnvlet.shared.depth.splines import Spline, fit_poisson
 from cnvlet.shared.formats.header import Library
 from cnvlet.shared.genome.gc import PIECE_BITS
-from cnvlet.shared.genome.reference import Reference
+from cnvlet.shared.genome.reference import BASE_CODES, Reference
 from cnvlet.shared.jit import kernel
 
 REACH = 5  # Bases on either side of each end of the read.
@@ -16,8 +16,7 @@ OFFSETS = 4 * REACH
 LETTER_SD = 0.3  # The prior on a base's effect, which matters where reads are few.
 FEWEST_READS = 500
 
-_CODES = np.zeros(256, np.uint8)
-_CODES[list(b"CGTcgt")] = [1, 2, 3] * 2
+_CODES = BASE_CODES & 3  # An unknown base counts as A.
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from cnvlet.shared.arrays import Array, divide
 from cnvlet.shared.formats.schemas import column_type
 from cnvlet.shared.formats.table import Table, TableBuilder
 from cnvlet.shared.jit import kernel
+from cnvlet.shared.reads.inserts import CONFIDENT_MAPQ
 
 
 def unique_reads_only(counts: Table) -> Table:
@@ -15,7 +16,7 @@ def unique_reads_only(counts: Table) -> Table:
     for contig in counts.rows:
         shares = counts.read(contig, *(name.replace("count", "low_share") for name in names))
         if counts.header.facts.get("min_mapq"):  # Then the total's share includes reads that it has already lost.
-            shares[0] = np.zeros_like(shares[0]) if counts.header.facts["min_mapq"] >= 20 else shares[0]
+            shares[0] = np.zeros_like(shares[0]) if counts.header.facts["min_mapq"] >= CONFIDENT_MAPQ else shares[0]
         columns = zip(names, counts.read(contig, *names), shares, strict=True)
         builder.append(contig, {name: np.rint(count * (1 - share)) for name, count, share in columns})
     header = counts.header.derive("counts", unique_reads=True)

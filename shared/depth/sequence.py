@@ -38,10 +38,11 @@ class BinSequence:
         # When all reads are counted, those of a repeat are shared among its copies, and depth stays level.
         self.scales_with_mappability = self._is_matrix or self._is_unique
         size = header.facts["bin_size"]
+        bases_with_reads = counts.total("count") / header.facts["reads_per_base"] if method == GAM else 0
         self._wide_reach = {
             name: reach // size
             for name, reach in WIDE_GC.items()
-            if method == GAM and reach >= 2 * size and _bases_with_reads(counts) >= FEWEST_WIDE_WINDOWS * 2 * reach
+            if reach >= 2 * size and bases_with_reads >= FEWEST_WIDE_WINDOWS * 2 * reach
         }
         self.covariates = ["gc", *self._wide_reach, *["mappability"] * self.scales_with_mappability]
         self.columns = ["gc", *self._wide_reach, "mappability", "usable"]
@@ -87,11 +88,6 @@ class BinSequence:
         low = divide(count * low_share, 1 - low_share, np.inf) if self._is_unique else count * low_share
         usual = 0.5 * header.facts["reads_per_base"] * (end - start)
         return np.asarray((1 - np.minimum(low_share, low / usual)).round(3), np.float32)
-
-
-def _bases_with_reads(counts: Table) -> float:
-    reads = sum(int(counts.columns["count"][rows].sum()) for rows in counts.batches(1 << 22))
-    return float(reads / counts.header.facts["reads_per_base"])
 
 
 def _match_matrix(counts: Table, source: str, reference: Reference) -> dict[str, str]:

@@ -79,6 +79,14 @@ class Call:
         is_junction = self.claim in (BY_JUNCTION, BY_BOTH)
         return is_junction and self.start_ci is not None and self.start_ci == self.end_ci and self.start_ci[0] == 0
 
+    @property
+    def is_cohort_site(self) -> bool:
+        return CARRIERS in self.extra and not self.sample
+
+    def listed(self, column: str) -> list[str]:
+        """The names that a merge recorded."""
+        return [] if (text := self.extra.get(column, "")) in (MISSING, "") else text.split(",")
+
     def overlap(self, other: "Call") -> int:
         return max(min(self.end, other.end) - max(self.start, other.start), 0)
 

@@ -14,7 +14,7 @@ from cnvlet.shared.formats.inputs import display_name
 from cnvlet.shared.formats.sheets import read_sheet
 from cnvlet.shared.formats.table import Table
 from cnvlet.shared.formats.table_io import parse_table
-from cnvlet.shared.formats.vcf_input import VCF_STARTS, as_plain_file, open_variants, unreadable_vcf
+from cnvlet.shared.formats.vcf_input import VCF_STARTS, as_plain_file, open_variants, stated_lengths, unreadable_vcf
 
 log = logging.getLogger(__name__)
 
@@ -74,7 +74,7 @@ def _samples_and_lengths(path: str, plain: str, needs: str = "GT") -> tuple[list
     with open_variants(path, plain) as file:
         header = file.header
         samples, has_field = list(header.samples), needs in header.formats
-        lengths = {str(name): contig.length for name, contig in header.contigs.items() if contig.length}
+        lengths = stated_lengths(header)
     if not samples or not has_field:
         raise InputError(
             f"{display_name(path)}: it has no {needs} field for any sample. Give a VCF with genotypes and {needs}."

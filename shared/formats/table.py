@@ -65,6 +65,14 @@ class Table:
         )
         return [self.columns[name][first:stop] for name in names]
 
+    def total(self, name: str) -> int:
+        """The sum of a column of whole numbers."""
+        return sum(int(self.columns[name][rows].sum()) for rows in self.batches(1 << 22))
+
+    def longest_first(self) -> list[str]:
+        """The contigs, by their number of rows."""
+        return sorted(self.rows, key=lambda contig: self.rows[contig].start - self.rows[contig].stop)
+
     def batches(self, size: int) -> Iterator[slice]:
         total = len(self)
         return (slice(first, min(first + size, total)) for first in range(0, total, size))

@@ -49,20 +49,24 @@ def read_sites(path: str, plain: str) -> CallSet:
     calls, others = [], 0
     with open_variants(path, plain) as file:
         samples = tuple(file.header.samples)
-        lengths = {str(name): contig.length for name, contig in file.header.contigs.items() if contig.length}
+        lengths = stated_lengths(file.header)
         for record in file:
-            own = _calls_of(record, {name: dict(record.samples[name]) for name in samples})
+            own = _calls_of(record, samples)
             calls += own
             others += not own
     report_others(path, others)
     return CallSet(Header("calls", samples[0] if len(samples) == 1 else ""), calls, lengths, samples)
 
 
-def _calls_of(record: pysam.VariantRecord, samples: dict[str, dict[str, Any]]) -> list[Call]:
+def stated_lengths(header: pysam.VariantHeader) -> dict[str, int]:
+    return {str(name): contig.length for name, contig in header.contigs.items() if contig.length}
+
+
+def _calls_of(record: pysam.VariantRecord, samples: tuple[str, ...]) -> list[Call]:
     calls = []
     for allele, alt in enumerate(record.alts or ("",), 1):
         if site := _site_of(record, alt):
-            calls += _of_carriers(site, allele, samples)
+            calls += _of_carriers(site, allele, {name: dict(record.samples[name]) for name in samples})
     return calls
 
 

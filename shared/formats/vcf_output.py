@@ -97,8 +97,7 @@ def _info(call: Call, position: int, end: int, contig_length: int | None, hits: 
     if call.paralog_set:
         info.append(f"PARALOGS={call.paralog_set}")
     for key, column in (("SOURCES", SOURCES), ("CARRIERS", CARRIERS)):
-        if (listed := call.extra.get(column, MISSING)) not in (MISSING, "") and SUPPORT in call.extra:
-            names = listed.split(",")
+        if (names := call.listed(column)) and SUPPORT in call.extra:
             info += [f"SUPPORT={len(names)}", f"{key}={','.join(map(_escape, names))}"]
             break
     if not call.is_precise:

@@ -11,7 +11,7 @@ import numpy as np
 
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.formats.bed import Regions, is_inside, merge_intervals
-from cnvlet.shared.genome.reference import Reference
+from cnvlet.shared.genome.reference import BASE_CODES, Reference
 from cnvlet.shared.jit import helper, kernel
 from cnvlet.shared.parallel import map_contigs
 
@@ -24,8 +24,7 @@ MARGIN = 1000
 PIECE = 1 << 22
 FILTER_BITS = 25
 
-_CODES = np.full(256, 4, np.int64)
-_CODES[list(b"ACGTacgt")] = [0, 1, 2, 3] * 2
+_CODES = BASE_CODES.astype(np.int64)
 
 
 def place_alts(reference: Reference, alts: Regions, chromosomes: Iterable[str], threads: int) -> Regions:

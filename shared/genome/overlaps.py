@@ -3,6 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+import numpy as np
+
+from cnvlet.shared.arrays import Array
 from cnvlet.shared.formats.calls import Call
 
 CELL_BITS = 16
@@ -20,6 +23,11 @@ def likeness(one: Call, other: Call) -> float:
         return one.overlap(other) / longer
     has_slid = min(one.size, other.size) >= LEAST_SIZE_RATIO * longer and abs(one.start - other.start) <= SLIDE_REACH
     return 0.1 * has_slid
+
+
+def starts_and_ends(calls: Iterable[Call]) -> tuple[Array, Array]:
+    starts, ends = np.array([(call.start, call.end) for call in calls], np.int64).reshape(-1, 2).T
+    return starts, ends
 
 
 class CallIndex:
@@ -40,6 +48,10 @@ class CallIndex:
         """The numbers of the calls of its type that may overlap it or be the same event."""
         numbers = {number for cell in _cells(call) for number in self._cells.get(cell, ())}
         return sorted(number for number in numbers if self.calls[number].type == call.type)
+
+    def overlapping(self, call: Call) -> list[Call]:
+        """The calls of its type that share a base with it."""
+        return [self.calls[number] for number in self.near(call) if call.overlap(self.calls[number])]
 
     def most_alike(self, call: Call) -> int | None:
         score, number = max(((likeness(call, self.calls[n]), -n) for n in self.near(call)), default=(0, 0))

@@ -5,15 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from cnvlet.shared.arrays import Array, true_runs
-from cnvlet.shared.genome.reference import Reference
+from cnvlet.shared.genome.reference import BASE_CODES, UNKNOWN_BASE, Reference
 from cnvlet.shared.jit import helper, kernel
 
 WORD = 32
 PIECE = 1 << 24
 SPACER = 2048  # Between contigs; longer than any read.
-
-_CODES = np.full(256, 4, np.uint8)
-_CODES[list(b"ACGTacgt")] = [0, 1, 2, 3] * 2
 
 
 @dataclass(frozen=True)
@@ -35,8 +32,8 @@ class PackedGenome:
         for (contig, size), offset in zip(reference.contigs.items(), starts, strict=True):
             gaps[contig] = []
             for start in range(0, size, PIECE):
-                codes = _CODES[reference.bases(contig, start, start + PIECE)]
-                gaps[contig] += [(start + first, start + stop) for first, stop in true_runs(codes == 4)]
+                codes = BASE_CODES[reference.bases(contig, start, start + PIECE)]
+                gaps[contig] += [(start + first, start + stop) for first, stop in true_runs(codes == UNKNOWN_BASE)]
                 _pack(codes, words[(offset + start) // WORD :])
         _mirror(words, length // WORD)
         return cls(words, length, dict(zip(reference.contigs, starts, strict=True)), gaps)
@@ -53,7 +50,7 @@ def word_at(words: Array, position: int) -> np.uint64:
 @kernel
 def _pack(codes: Array, words: Array) -> None:
     for position in range(len(codes)):
-        if codes[position] < 4:
+        if codes[position] < UNKNOWN_BASE:
             shift = np.uint64(2 * (position & 31))
             words[position >> 5] = words[position >> 5] & ~(np.uint64(3) << shift) | np.uint64(codes[position]) << shift
 

@@ -13,6 +13,10 @@ from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.genome.contigs import match_names
 
+UNKNOWN_BASE = 4
+BASE_CODES = np.full(256, UNKNOWN_BASE, np.uint8)  # By ASCII code.
+BASE_CODES[list(b"ACGTacgt")] = [0, 1, 2, 3] * 2
+
 FEWEST_PROBE_BASES = 100
 MOST_DIFFERING = 0.5  # Unrelated sequence differs in three bases of four.
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from cnvlet.shared.arrays import Array, within
 from cnvlet.shared.formats.calls import DEL, DUP, Call
+from cnvlet.shared.genome.overlaps import starts_and_ends
 from cnvlet.shared.junctions.judge import Coverage
 from cnvlet.shared.junctions.stacks import Stacks
 
@@ -51,7 +52,7 @@ class Breakends:
 
     def _is_riddled(self, calls: Sequence[Call]) -> Array:
         """Reads from a related sequence that the reference lacks are clipped all along, not just at two ends."""
-        starts, ends = np.array([(call.start, call.end) for call in calls], np.int64).reshape(-1, 2).T
+        starts, ends = starts_and_ends(calls)
         positions = np.sort(np.concatenate([stacks.position for stacks in self._stacks]))
         inside = np.searchsorted(positions, ends - FACING_REACH) - np.searchsorted(positions, starts + FACING_REACH)
         is_riddled: Array = inside > 1 + (ends - starts) / BASES_PER_CHANCE_STACK

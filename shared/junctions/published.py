@@ -62,7 +62,7 @@ def _rescued(called: Sequence[Call], clusters: CallIndex, meter: DepthMeter) -> 
     taken, rescued = CallIndex(call for call in called if call.filter == PASS), []
     for call in judge_by_depth(meter, candidates):
         is_low = call.cn_estimate is not None and 2 * call.cn_estimate < RESCUE_BELOW_RD_RATIO * (call.expected_cn or 0)
-        if is_low and not any(call.overlap(taken.calls[number]) for number in taken.near(call)):
+        if is_low and not taken.overlapping(call):
             taken.add(call)
             rescued.append(replace(call, filter=PASS, claim=BY_BOTH))
     return rescued

@@ -5,10 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from cnvlet.shared.arrays import Array
 from cnvlet.shared.depth.likelihood import DepthMeter
 from cnvlet.shared.formats.calls import BY_BOTH, BY_DEPTH, DUP, NO_DEPTH, NO_SUPPORT, PASS, PILEUP, POSSIBLE_PAR, Call
-from cnvlet.shared.genome.overlaps import CallIndex, likeness
+from cnvlet.shared.genome.overlaps import CallIndex, likeness, starts_and_ends
 from cnvlet.shared.junctions.breakends import Breakends
 from cnvlet.shared.junctions.judge import background_copies, is_contradicted
 from cnvlet.shared.segment.background import SHORTEST_LARGE_EVENT
@@ -115,7 +114,7 @@ class Reconciler:
     def _without_orphans(self, calls: list[Call]) -> list[Call]:
         """Ordinary depth is a call only inside another. It is none where junctions have parted that in two."""
         profile = self._meter.profile
-        expected = profile.copies[profile.bin_at(np.mean(_places(calls), axis=0))].tolist()
+        expected = profile.copies[profile.bin_at(np.mean(starts_and_ends(calls), axis=0))].tolist()
         passing = [call for call in calls if call.filter == PASS and call.size >= SHORTEST_LARGE_EVENT]
         return [
             call
@@ -134,7 +133,7 @@ class Reconciler:
         return [before if _stands_as_measured(before) else after for before, after in zip(snapped, judged, strict=True)]
 
     def _with_baselines(self, calls: Sequence[Call]) -> list[Call]:
-        starts, ends = _places(calls)
+        starts, ends = starts_and_ends(calls)
         return [
             call if call.expected_cn is not None else replace(call, expected_cn=baseline)
             for call, baseline in zip(calls, background_copies(self._meter.profile, starts, ends).tolist(), strict=True)
@@ -150,13 +149,13 @@ class Reconciler:
         if not proposed:
             return calls
         baseline, copies = np.array([(call.expected_cn, call.cn) for call in proposed], np.int64).reshape(-1, 2).T
-        is_wrong = is_contradicted(self._meter, *_places(proposed), baseline, copies)
+        is_wrong = is_contradicted(self._meter, *starts_and_ends(proposed), baseline, copies)
         passing, added = CallIndex(call for call in calls if call.filter == PASS), CallIndex()
         for call in sorted(
             (call for call, wrong in zip(proposed, is_wrong, strict=True) if not wrong),
             key=lambda call: -(call.qual or 0),
         ):
-            if not any(call.overlap(passing.calls[number]) for number in passing.near(call)):
+            if not passing.overlapping(call):
                 passing.add(call)
                 added.add(call)
         kept = []
@@ -166,11 +165,6 @@ class Reconciler:
             else:
                 added.calls[number] = inherit(added.calls[number], call)
         return kept + added.calls
-
-
-def _places(calls: Sequence[Call]) -> tuple[Array, Array]:
-    starts, ends = np.array([(call.start, call.end) for call in calls], np.int64).reshape(-1, 2).T
-    return starts, ends
 
 
 def _stands_as_measured(call: Call) -> bool:

@@ -28,7 +28,6 @@ class Stacks:
     position: Array
     reads: Array
     weight: Array
-    first_clip: Array
     bases: Array  # [stack, base]: the consensus across the clip, which lies at the middle; zero where unknown.
 
     def strongest(self, lows: Array, highs: Array, fewest_reads: int) -> Array:
@@ -50,7 +49,7 @@ def stack_clips(clips: Clips) -> tuple[Stacks, Stacks]:
         reads = np.diff(firsts, append=rows[-1] + 1 if len(rows) else 0)
         left, right = (clips.clipped, clips.anchor) if is_minus else (clips.anchor, clips.clipped)
         bases, agreement = _consensus(left, right, firsts, reads, clips.weight)
-        both.append(Stacks(clips.position[firsts], reads, agreement, firsts, bases))
+        both.append(Stacks(clips.position[firsts], reads, agreement, bases))
     return both[0], both[1]
 
 

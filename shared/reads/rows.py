@@ -13,8 +13,9 @@ from cnvlet.shared.formats.bed import is_inside
 from cnvlet.shared.formats.header import Library
 from cnvlet.shared.formats.schemas import FLANK_BASES, Kind, Sides
 from cnvlet.shared.formats.table import Table
+from cnvlet.shared.reads.inserts import CONFIDENT_MAPQ
 
-TRUSTED_MAPQ, PLACED_MAPQ = 30, 20
+TRUSTED_MAPQ = 30
 LEAST_WEIGHT = 0.2
 SHORTEST_REPEATED_INSERT = 16
 
@@ -136,6 +137,6 @@ def _pairs(part: dict[str, Array], libraries: tuple[Library, ...]) -> Array:
     insert = part["minus"] - part["plus"] + part["anchored"]
     beyond = np.maximum(insert - limit, np.minimum(median - 3 * sd, part["anchored"] / 2) - insert) / sd
     surprise = np.clip(0.2 + 0.25 * beyond, 0.2, 1)
-    rows["is_placed"] = np.minimum(part["start_mapq"], part["end_mapq"]) >= PLACED_MAPQ
+    rows["is_placed"] = np.minimum(part["start_mapq"], part["end_mapq"]) >= CONFIDENT_MAPQ
     rows["weight"], rows["is_far"] = part["weight"] * surprise, surprise > 0.7
     return rows[np.flatnonzero(median)]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import BinaryIO
 
-from cnvlet.shared.formats.calls import CARRIERS, Call, CallSet
+from cnvlet.shared.formats.calls import Call, CallSet
 from cnvlet.shared.formats.gene_table import GeneHit
 from cnvlet.shared.formats.vcf_output import write_vcf
 from cnvlet.shared.genome.contigs import place_calls
@@ -29,7 +29,7 @@ class Export:
         calls = [replace(call, sample=call.sample or given.header.sample or UNNAMED_SAMPLE) for call in calls]
         calls = CallSet(replace(given.header, contigs=lengths), calls).in_genome_order().calls
         samples = sorted({call.sample for call in calls}) or [given.header.sample or UNNAMED_SAMPLE]
-        if calls and all(CARRIERS in call.extra and not call.sample for call in given.calls):
+        if calls and all(call.is_cohort_site for call in given.calls):
             samples = []  # A cohort's sites have no genotypes.
         contigs: dict[str, int | None] = {**lengths} or {call.chrom: None for call in calls}
         return cls(calls, samples, contigs, reference, names)

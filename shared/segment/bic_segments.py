@@ -32,10 +32,7 @@ class _Noise:
 
 def segment(lanes: Lanes, options: BicOptions, threads: int = 1) -> Table:
     noise = _measure_noise(lanes)
-    reads = [
-        max(sum(int(table.columns["count"][rows].sum()) for rows in table.batches(1 << 22)), 2)
-        for table in (*lanes.sample, *lanes.normal)
-    ]
+    reads = [max(table.total("count"), 2) for table in (*lanes.sample, *lanes.normal)]
     count = len(noise.dispersion)
     if options.as_published:
         weight = PUBLISHED_LAMBDA if options.penalty is None else options.penalty
@@ -75,9 +72,9 @@ def segment(lanes: Lanes, options: BicOptions, threads: int = 1) -> Table:
 
 def _measure_noise(lanes: Lanes) -> _Noise:
     """From the longest contigs."""
-    rows = lanes.pooled.rows
+    shared = set(lanes.contigs())
     stretches: list[tuple[Array, Array]] = []
-    for contig in sorted(lanes.contigs(), key=lambda name: rows[name].start - rows[name].stop):
+    for contig in (name for name in lanes.pooled.longest_first() if name in shared):
         bins = lanes.load(contig)
         kept = np.flatnonzero(bins.profile.weight >= WELL_MAPPED)[: TRAINING_BINS // 2]
         stretches.append((bins.observed[kept], bins.expected[kept]))

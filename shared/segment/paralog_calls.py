@@ -48,9 +48,7 @@ def sum_paralogs(calls: CallSet, depth: SampleDepth, sets: list[list[Member]]) -
     def overlapping(member: Member) -> list[Call]:
         index = by_contig.get(member.contig, CallIndex())
         spans = [Call(member.contig, member.start, member.end, kind) for kind in (DEL, DUP)]
-        return [
-            index.calls[number] for span in spans for number in index.near(span) if span.overlap(index.calls[number])
-        ]
+        return [call for span in spans for call in index.overlapping(span)]
 
     totals, added = [], []
     replaced: set[int] = set()

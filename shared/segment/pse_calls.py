@@ -24,7 +24,7 @@ def call_pse(depth: Table, evidence: Table, source: str, as_published: bool = Fa
     if "pairs" not in depth.columns or depth.header.mate_distance is None:
         raise InputError(f"{source}: it tells of no read pairs, which --model pse needs. Use --model erds.")
     training: list[Pairs] = []
-    for contig in sorted(depth.rows, key=lambda name: depth.rows[name].start - depth.rows[name].stop):
+    for contig in depth.longest_first():
         profile = load_profile(depth, contig)
         profile = profile.where(np.flatnonzero(profile.copies == 2)[:TRAINING_BINS])
         training += [_pairs_over(profile, depth, evidence, as_published)[0]] if len(profile) else []

@@ -47,10 +47,9 @@ class SampleDepth:
     def _training_stretches(self) -> list[Profile]:
         """Evenly spread pieces of the longest contigs, autosomes first. Models learn from these alone."""
         special = self.table.header.facts["expected_copies"]["contigs"]
-        rows = self.table.rows
         stretches: list[Profile] = []
         bins = 0
-        for contig in sorted(rows, key=lambda name: (name in special, rows[name].start - rows[name].stop)):
+        for contig in sorted(self.table.longest_first(), key=lambda name: name in special):
             profile, _ = self.profile(contig)
             step = max(STRETCH_BINS, -(-len(profile) // MOST_STRETCHES_PER_CONTIG))
             for first in range(0, len(profile), step):

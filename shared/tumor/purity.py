@@ -53,7 +53,6 @@ class Solution:
     purity: float
     baseline: float
     ploidy: float
-    kind: int  # A row of COPY_PRIORS.
     log_score: float
 
 
@@ -86,7 +85,7 @@ def local_optima(evidence: Evidence, scores: Array, purities: Array) -> list[Sol
         Solution(
             float(purities[row]), float(BASELINES[column]),
             float(mean_ploidy(evidence, purities[row], BASELINES[column])),
-            int(scores[:, row, column].argmax()), float(total[row, column]),
+            float(total[row, column]),
         )
         for row, column in peaks
     ]  # fmt: skip
