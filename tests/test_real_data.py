@@ -48,3 +48,27 @@ def test_lumpy_sites_from_evidence_alone(tmp_path):
     assert (len(true), len(false)) == (116, 80)
     assert len(true & supported) >= 114
     assert len(false & supported) <= 2
+
+
+@pytest.mark.parametrize("names", [("NA12878", "father"), ("mother", "father")])
+def test_the_only_carrier_in_a_vcf_is_not_taken_for_this_sample(tmp_path, refuse, names):
+    run(
+        "bam-counts",
+        real_data("svtyper/NA12878.bam"),
+        "--sample",
+        "NA12878",
+        "--evidence",
+        tmp_path / "ev",
+        "-o",
+        os.devnull,
+    )
+    heading = ["#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT", *list(names)]
+    end = '##INFO=<ID=END,Number=1,Type=Integer,Description="">'
+    row = ["1", "1000", "a", "A", "<DEL>", ".", "PASS", "END=3000;SVCLAIM=D", "GT", "0/0", "0/1"]
+    (tmp_path / "pair.vcf").write_text("\n".join(["##fileformat=VCFv4.2", end, "\t".join(heading), "\t".join(row), ""]))
+    arguments = "pem-refine", tmp_path / "pair.vcf", "--evidence", tmp_path / "ev", "--given-only"
+    if "NA12878" in names:
+        run(*arguments, "-o", tmp_path / "calls")
+        assert read_calls(str(tmp_path / "calls")).calls == []
+    else:
+        assert "but not 'NA12878'" in refuse(*arguments)

@@ -66,7 +66,7 @@ def refine_calls(
 ) -> CallSet:
     """`discover` adds the CNVs that the evidence shows and `given` lacks."""
     header = evidence.header
-    samples = {call.sample for call in given.calls}
+    samples = {*given.stated_samples, *(call.sample for call in given.calls)}
     if len(samples) > 1 and header.sample not in samples:
         raise InputError(f"{source}: it holds several samples, but not '{header.sample}'. Give this sample's calls.")
     own = [call for call in given.calls if len(samples) == 1 or call.sample == header.sample]
