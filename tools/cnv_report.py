@@ -38,7 +38,8 @@ def report(options: argparse.Namespace) -> None:
     from cnvlet.shared.genome.contigs import place_calls
     from cnvlet.shared.genome.genes import Annotation
     from cnvlet.shared.genome.sites import load_alleles
-    from cnvlet.shared.report.page import Report, Tumor, build_report
+    from cnvlet.shared.report.html import Report
+    from cnvlet.shared.report.page import Tumor, build_report
     from cnvlet.shared.segment.sample_depth import SampleDepth
 
     frame.require_with("--alleles", options.alleles, "--segments", options.segments)

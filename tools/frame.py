@@ -3,11 +3,12 @@
 import argparse
 import logging
 import os
+import resource
 import signal
 import sys
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NoReturn
 
 from cnvlet.shared import __version__
@@ -84,6 +85,24 @@ def number_between(lowest: float, highest: float) -> Callable[[str], float]:
     return parse
 
 
+def comma_list(text: str) -> tuple[str, ...]:
+    return tuple(name.strip() for name in text.split(","))
+
+
+def source_names(paths: Sequence[str], given: Sequence[str] | None) -> Sequence[str]:
+    """By default, the shortest form of the paths that tells them apart."""
+    bases = [os.path.basename(path) for path in paths]
+    forms = [given] if given else [[base.split(".")[0] for base in bases], bases, paths]
+    for names in forms:
+        if len(set(names)) == len(names) == len(paths) and all(
+            own.isprintable() and own and "," not in own for own in names
+        ):
+            return names
+    raise InputError(
+        f"each of the {len(paths)} files needs a name of its own, without a comma. Rename them, or give --names."
+    )
+
+
 def allowed_cores() -> int:
     """The cores left to us by the scheduler's affinity mask and a container's CPU quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -99,6 +118,7 @@ def run(parser: Parser, job: Callable[[argparse.Namespace], None], argv: Sequenc
     """Parse, run and turn every expected failure into one message. Returns the exit status."""
     options = parser.parse_args(argv)
     _limit_library_threads(options.threads)
+    _allow_many_open_files()
     handler = logging.StreamHandler()
     handler.setFormatter(_LogFormat(parser.prog))
     log = logging.getLogger("cnvlet")
@@ -189,6 +209,12 @@ def _limit_library_threads(threads: int) -> None:
     """These are read when the libraries load. Our own threads do the parallel work."""
     os.environ["POLARS_MAX_THREADS"] = str(threads)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+
+def _allow_many_open_files() -> None:
+    """Each column of each sample's tables is an open scratch file."""
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
 
 
 def _explain(error: Exception) -> str:

@@ -1,7 +1,6 @@
 """merge-calls: one call set from several callers, or cohort sites from many samples."""
 
 import argparse
-import os
 from collections.abc import Sequence
 
 from cnvlet.shared.cohort.options import MergeOptions
@@ -24,9 +23,9 @@ def build_parser() -> frame.Parser:
     mode.add_argument(
         "--sample", metavar="NAME", help="the sample that all files are of; of a file with several, only it is taken"
     )
-    add("--names", type=comma_list, metavar="A,B", help="a name for each file (default: from the files' names)")
+    add("--names", type=frame.comma_list, metavar="A,B", help="a name for each file (default: from the files' names)")
     add(
-        "--priority", type=comma_list, default=(), metavar="A,B",
+        "--priority", type=frame.comma_list, default=(), metavar="A,B",
         help="take breakpoints from these files, by name and in this order (default: from the most precise call)",
     )  # fmt: skip
     add(
@@ -42,22 +41,6 @@ def build_parser() -> frame.Parser:
     return parser
 
 
-def comma_list(text: str) -> tuple[str, ...]:
-    return tuple(name.strip() for name in text.split(","))
-
-
-def source_names(paths: Sequence[str], given: Sequence[str] | None) -> Sequence[str]:
-    """By default, the shortest form of the paths that tells them apart."""
-    bases = [os.path.basename(path) for path in paths]
-    forms = [given] if given else [[base.split(".")[0] for base in bases], bases, paths]
-    for names in forms:
-        if len(set(names)) == len(names) == len(paths) and all(
-            own.isprintable() and own and "," not in own for own in names
-        ):
-            return names
-    raise InputError(f"each of the {len(paths)} files needs a name of its own, without a comma. Give them in --names.")
-
-
 def merge(options: argparse.Namespace) -> None:
     from cnvlet.shared.cohort.merge import Source, merge_callers, merge_samples
     from cnvlet.shared.formats.call_files import read_calls
@@ -65,7 +48,7 @@ def merge(options: argparse.Namespace) -> None:
     from cnvlet.shared.formats.outputs import Outputs
 
     frame.require_distinct(options.calls)
-    names = source_names(options.calls, options.names)
+    names = frame.source_names(options.calls, options.names)
     if unknown := [name for name in options.priority if name not in names]:
         raise InputError(f"--priority names {some_of(unknown)}, but the files are {some_of(names)}. Use those names.")
     settings = MergeOptions(options.overlap, options.min_support, options.priority, options.keep_failed)

@@ -5,9 +5,11 @@ import re
 
 from cnvlet.shared.depth.options import METHODS, NormalizeOptions
 from cnvlet.shared.genome.options import BUILD_NAMES, HIGHEST_PLOIDY, PloidyOptions
+from cnvlet.shared.judge.options import JudgeOptions
 from cnvlet.shared.reads.options import EXCLUDED_FLAGS, ScanOptions
+from cnvlet.shared.recipes.options import CohortOptions
 from cnvlet.shared.report.options import PICTURES
-from cnvlet.tools.frame import Input, Parser, number_between, whole_number
+from cnvlet.tools.frame import Input, Parser, comma_list, number_between, whole_number
 
 
 def add_reference(parser: Parser, required: bool, purpose: str = "") -> None:
@@ -64,6 +66,10 @@ def add_normalize_options(parser: Parser, method: str) -> None:
         "--mappable-per-bin", type=whole_number(10), metavar="N",
         help="join bins until each holds about this many mappable positions",
     )  # fmt: skip
+    _add_ploidy_options(parser)
+
+
+def _add_ploidy_options(parser: Parser) -> None:
     add = parser.add_argument_group("expected copies").add_argument
     add("--sex", type=_sex, metavar="XX|XY|...", help="the sex chromosomes to expect (default: inferred)")
     add(
@@ -81,10 +87,63 @@ def add_normalize_options(parser: Parser, method: str) -> None:
 
 
 def normalize_options(options: argparse.Namespace, is_tumor: bool = False) -> NormalizeOptions:
-    stated = dict(options.ploidy)
-    ploidy = PloidyOptions(stated.pop("", 2), stated, options.sex, options.sex_chromosomes, options.par)
+    ploidy = ploidy_options(options)
     return NormalizeOptions(
         options.method, ploidy, options.unique_reads, options.mappable_per_bin, is_tumor, options.as_published
+    )
+
+
+def ploidy_options(options: argparse.Namespace) -> PloidyOptions:
+    stated = dict(options.ploidy)
+    return PloidyOptions(stated.pop("", 2), stated, options.sex, options.sex_chromosomes, options.par)
+
+
+def add_revisit_options(parser: Parser) -> None:
+    """For the tools that read only around given sites."""
+    add = parser.add_argument_group("reads").add_argument
+    add("--index", type=Input, metavar="FILE", help="the reads' index, if not beside them; without one, all are read")
+    add("--sample", metavar="NAME", help="the sample's name (default: from the read groups, else the file name)")
+    _add_ploidy_options(parser)
+
+
+def revisit_options(options: argparse.Namespace) -> tuple[ScanOptions, NormalizeOptions]:
+    return ScanOptions(index=options.index, sample=options.sample), NormalizeOptions(ploidy=ploidy_options(options))
+
+
+def add_feature_tables(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--repeats", type=Input, metavar="BED", help="repeats (default: soft-masked bases and tandem repeats)")
+    add("--common-snps", type=Input, metavar="FILE", help="common SNPs, as VCF or BED (default: those the reads show)")
+
+
+def add_model(parser: Parser) -> None:
+    parser.add_argument("--model", type=Input, metavar="FILE", help="forests from rf-train (default: the shipped ones)")
+
+
+def add_threshold(parser: Parser) -> None:
+    parser.add_argument(
+        "--threshold", type=number_between(0, 1), default=JudgeOptions.threshold, metavar="P",
+        help=f"the probability at which a call passes (default: {JudgeOptions.threshold})",
+    )  # fmt: skip
+
+
+def add_ped(parser: Parser) -> None:
+    parser.add_argument("--ped", type=Input, metavar="FILE", help="the samples' pedigree, as PED or FAM")
+
+
+def add_cohort_options(parser: Parser) -> None:
+    add_ped(parser)
+    add = parser.add_argument
+    add("--names", type=comma_list, metavar="A,B", help="a sample name for each file of reads")
+    add(
+        "--replicates", type=comma_list, action="append", default=[], metavar="A,B",
+        help="samples of one person, whose concordance is wanted. May be repeated",
+    )  # fmt: skip
+
+
+def cohort_options(options: argparse.Namespace) -> CohortOptions:
+    return CohortOptions(
+        options.names, options.ped, options.replicates, options.genes, options.pictures, options.keep_tables
     )
 
 

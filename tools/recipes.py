@@ -14,8 +14,8 @@ def build_parser() -> frame.Parser:
     parser = frame.Parser(
         "cnvlet",
         "Find copy-number variants in short reads. The steps are also executables of their own: bam-counts, "
-        "paralog-map, gc-normalize, hmm-call, bic-segment, pem-refine, merge-calls, purity-fit, cnv-regions, "
-        "export-calls and cnv-report.",
+        "paralog-map, gc-normalize, hmm-call, bic-segment, pem-refine, merge-calls, jacg-features, rf-judge, rf-train, "
+        "genotype-calls, purity-fit, cnv-regions, export-calls and cnv-report.",
         "cnvlet demo\ncnvlet germline -r ref.fa -o out sample.bam",
     )
     parser.add_version()
@@ -35,15 +35,27 @@ def build_parser() -> frame.Parser:
 
     germline = recipes.add_parser(
         "germline",
-        help="call a whole genome",
-        description="Call the CNVs of a whole genome. DIR gets calls.bed, calls.vcf.gz, report.html and qc_mqc.json.",
-        example="cnvlet germline -r ref.fa -o out --genes genes.gtf.gz sample.bam",
+        help="call whole genomes",
+        description="Call and judge the CNVs of whole genomes, and genotype every sample at every site. "
+        "DIR gets calls.bed, calls.vcf.gz, report.html and qc_mqc.json.",
+        example="cnvlet germline -r ref.fa -o out --genes genes.gtf.gz sample.bam\n"
+        "cnvlet germline -r ref.fa -o out --ped trio.ped child.bam father.bam mother.bam",
     )
-    germline.add_argument("reads", type=frame.Input, help="BAM, CRAM or SAM, sorted by position; - for standard input")
+    _add_samples(germline)
     shared.add_reference(germline, required=True)
     shared.add_snvs(germline)
+    shared.add_model(germline)
     _add_analysis_options(germline, EM)
     germline.set_defaults(recipe=run_germline)
+    _add_judge(
+        recipes.add_parser(
+            "judge",
+            help="judge and genotype other callers' calls",
+            description="Judge other callers' calls against the reads, and genotype every sample at them. DIR gets "
+            "calls.bed, calls.vcf.gz, report.html and qc_mqc.json.",
+            example="cnvlet judge -r ref.fa -o out --calls delly.bcf --calls cnvnator.txt sample.bam",
+        )
+    )
     _add_somatic(
         recipes.add_parser(
             "somatic",
@@ -55,6 +67,31 @@ def build_parser() -> frame.Parser:
         )
     )
     return parser
+
+
+def _add_samples(parser: frame.Parser) -> None:
+    parser.add_argument(
+        "samples", type=frame.Input, nargs="+", metavar="READS",
+        help="BAM, CRAM or SAM, sorted by position; - for standard input. A sample's kept depth and evidence tables "
+        "may stand for its reads",
+    )  # fmt: skip
+    shared.add_cohort_options(parser)
+
+
+def _add_judge(parser: frame.Parser) -> None:
+    _add_samples(parser)
+    shared.add_reference(parser, required=True)
+    parser.add_argument(
+        "--calls", type=frame.Input, action="append", required=True, metavar="FILE",
+        help="calls in any form that merge-calls reads. May be repeated",
+    )  # fmt: skip
+    shared.add_model(parser)
+    shared.add_threshold(parser)
+    shared.add_feature_tables(parser)
+    _add_result_options(parser)
+    shared.add_revisit_options(parser)
+    parser.add_common_options()
+    parser.set_defaults(recipe=run_judge)
 
 
 def _add_somatic(parser: frame.Parser) -> None:
@@ -80,12 +117,16 @@ def _add_somatic(parser: frame.Parser) -> None:
     parser.set_defaults(recipe=run_somatic)
 
 
-def _add_analysis_options(parser: frame.Parser, method: str) -> None:
+def _add_result_options(parser: frame.Parser) -> None:
     parser.add_argument("-o", "--output", required=True, metavar="DIR", help="the folder for the results")
     shared.add_genes(parser)
     shared.add_pictures(parser)
     parser.add_argument("--keep-tables", action="store_true", help="also write the tables between the steps")
     shared.add_as_published(parser)
+
+
+def _add_analysis_options(parser: frame.Parser, method: str) -> None:
+    _add_result_options(parser)
     shared.add_scan_options(parser)
     shared.add_normalize_options(parser, method)
     parser.add_common_options()
@@ -121,17 +162,31 @@ def run_germline(options: argparse.Namespace) -> None:
     from cnvlet.shared.recipes import germline
 
     _check_folder(options)
+    frame.require_distinct(options.samples)
     settings = germline.GermlineOptions(
-        shared.scan_options(options, evidence=True),
-        shared.normalize_options(options),
-        options.map,
-        options.snvs,
-        options.genes,
-        options.keep_tables,
-        options.pictures,
-    )
+        shared.scan_options(options, evidence=True), shared.normalize_options(options), shared.cohort_options(options),
+        options.map, options.snvs, options.model,
+    )  # fmt: skip
     with frame.progress_bar(options) as progress:
-        germline.run_germline(options.reads, options.reference, options.output, settings, options.threads, progress)
+        germline.run_germline(options.samples, options.reference, options.output, settings, options.threads, progress)
+
+
+def run_judge(options: argparse.Namespace) -> None:
+    from cnvlet.shared.judge.options import JudgeOptions
+    from cnvlet.shared.recipes import judge
+
+    _check_folder(options)
+    frame.require_distinct([*options.samples, *options.calls])
+    call_files = dict(zip(frame.source_names(options.calls, None), options.calls, strict=True))
+    settings = judge.JudgeRecipeOptions(
+        *shared.revisit_options(options), shared.cohort_options(options),
+        JudgeOptions(options.threshold, as_published=options.as_published),
+        options.model, options.repeats, options.common_snps,
+    )  # fmt: skip
+    with frame.progress_bar(options) as progress:
+        judge.run_judge(
+            call_files, options.samples, options.reference, options.output, settings, options.threads, progress
+        )
 
 
 def run_demo(options: argparse.Namespace) -> None:

@@ -48,7 +48,7 @@ def clusters(calls: Array, overlap: float) -> list[Array]:
         starts, ends = own["start"].copy(), own["end"].copy()
         place = np.cumsum((np.diff(starts, prepend=-1) != 0) | (np.diff(ends, prepend=-1) != 0))
         votes = np.bincount(place)[place]
-        best_first = np.lexsort((-votes, own["doubt"], own["priority"], own["has_failed"]))
+        best_first = np.lexsort((-votes, own["doubt"], own["has_failed"], own["priority"]))
         found += _split_by(_leaders(starts, ends, best_first, overlap)[best_first], numbers[best_first])
     return found
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from cnvlet.shared.cohort.one_reference import OneReference
 from cnvlet.shared.cohort.regions import Group
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.call_files import read_calls
 from cnvlet.shared.formats.inputs import display_name
+from cnvlet.shared.genome.one_reference import OneReference
 
 
 class GroupReader:

@@ -8,7 +8,6 @@ import numpy as np
 
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.cohort.clusters import UNKNOWN, clusters, ranked
-from cnvlet.shared.cohort.one_reference import OneReference
 from cnvlet.shared.cohort.options import MergeOptions
 from cnvlet.shared.errors import InputError, some_of
 from cnvlet.shared.formats.calls import (
@@ -27,11 +26,12 @@ from cnvlet.shared.formats.calls import (
 )
 from cnvlet.shared.formats.header import Header
 from cnvlet.shared.genome.contigs import place_calls
+from cnvlet.shared.genome.one_reference import OneReference
 
 log = logging.getLogger(__name__)
 
 _CLAIMS = (None, BY_DEPTH, BY_JUNCTION, BY_BOTH)  # As bits, so that `|` unites them.
-_DETAILS = np.dtype([("sample", "i4"), ("claim", "i1"), ("offsets", "i4", 4)])
+_DETAILS = np.dtype([("sample", "i4"), ("claim", "i1"), ("offsets", "i4", 4), ("qual", "f4"), ("paralog_set", "i4")])
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,8 @@ def merge_callers(sources: Iterable[Source], sample: str | None, options: MergeO
             support = {SUPPORT: str(len(names)), SOURCES: ",".join(names)}
             merged.append(replace(call, sample=name, extra=call.extra | support))
     # Of our own tables, the karyotype and the rest of the header carry on.
-    header = next((source.given.header for source in sources if source.given.header.contigs), Header("calls"))
+    ours = [own.given.header for own in sorted(sources, key=lambda own: options.priority_of(own.name))]
+    header = next((own for own in ours if own.contigs), Header("calls"))
     return _in_order(replace(header, sample=name), merged, reference)
 
 
@@ -105,8 +106,10 @@ def _unite(members: list[Call]) -> Call:
     """The best call, with copy numbers and read counts from the best that has any. Depth counts copies best."""
     counted = min(members, key=lambda call: (call.cn is None, call.cn_estimate is None and call.claim != BY_DEPTH))
     read = next((call for call in members if call.pairs or call.splits or call.clips), members[0])
+    passes = not members[0].is_settled and any(call.filter == PASS for call in members)
     return replace(
-        members[0], claim=_CLAIMS[np.bitwise_or.reduce([_CLAIMS.index(call.claim) for call in members])],
+        members[0], filter=PASS if passes else members[0].filter,
+        claim=_CLAIMS[np.bitwise_or.reduce([_CLAIMS.index(call.claim) for call in members])],
         cn=counted.cn, expected_cn=counted.expected_cn, cn_estimate=counted.cn_estimate,
         mosaic_fraction=counted.mosaic_fraction, paralog_set=counted.paralog_set,
         pairs=read.pairs, splits=read.splits, clips=read.clips,
@@ -137,9 +140,11 @@ def merge_samples(sources: Iterable[Source], options: MergeOptions) -> CallSet:
             contig, is_gain, start, end, has_failed, _, doubt = ranks[members[0]].item()
             a, b, c, d = details["offsets"][members[0]].tolist()
             start_ci, end_ci = (None, None) if doubt == UNKNOWN else ((a, b), (c, d))
+            qual = round(float(details["qual"][members].max()), 1)
             site = Call(
                 contig_names[contig], start, end, DUP if is_gain else DEL, filter=LOW_QUALITY if has_failed else PASS,
                 claim=_CLAIMS[np.bitwise_or.reduce(claim_of[members])], start_ci=start_ci, end_ci=end_ci,
+                qual=qual if qual >= 0 else None, paralog_set=int(details["paralog_set"][members[0]]) or None,
                 extra={SUPPORT: str(len(carriers)), CARRIERS: ",".join(carriers)},
             )  # fmt: skip
             sites.append(site)
@@ -149,6 +154,8 @@ def merge_samples(sources: Iterable[Source], options: MergeOptions) -> CallSet:
 def _details(calls: Sequence[Call], rows: Array, samples: list[int]) -> Array:
     """`rows` repeats the number of each call for each of its samples."""
     details = np.zeros(len(calls), _DETAILS)
+    details["qual"] = [-1 if call.qual is None else call.qual for call in calls]
+    details["paralog_set"] = [call.paralog_set or 0 for call in calls]
     details["claim"] = [_CLAIMS.index(call.claim) for call in calls]
     offsets = [(call.start_ci or (0, 0)) + (call.end_ci or (0, 0)) for call in calls]
     details["offsets"] = np.reshape(offsets, (-1, 4)).clip(-UNKNOWN, UNKNOWN)

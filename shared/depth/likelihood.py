@@ -38,15 +38,24 @@ class Depths:
     def copies(self) -> Array:
         return divide(np.maximum(self.reads, 0), self.per_copy, np.nan)
 
+    def z_score(self, copies: Array) -> Array:
+        return self._against(copies)[0]
+
     def log_likelihood(self, copies: Array) -> Array:
-        """Student's t on the square-root scale, where counts have a steady variance. Up to a constant."""
+        """Student's t, up to a constant."""
+        z, variance = self._against(copies)
+        log_likelihood: Array = -0.5 * (
+            (DEGREES_OF_FREEDOM + 1) * np.log1p(z**2 / DEGREES_OF_FREEDOM) + np.log(variance)
+        )
+        return log_likelihood
+
+    def _against(self, copies: Array) -> tuple[Array, Array]:
+        """The z score and its variance on the square-root scale, where that of counts is steady."""
         mean = np.maximum(copies, STRAY_COPIES) * self.per_copy
         distance = np.sqrt(np.maximum(self.reads + self.outside, 0) + 0.375) - np.sqrt(mean + self.outside + 0.375)
         variance = self.noise.dispersion(self.length, mean) / 4
         variance += (copies == 0) * (STRAY_SD * self.per_copy) ** 2 / (4 * (mean + self.outside + 0.375))
-        spread = np.log1p(distance**2 / (variance * DEGREES_OF_FREEDOM))
-        log_likelihood: Array = -0.5 * ((DEGREES_OF_FREEDOM + 1) * spread + np.log(variance))
-        return log_likelihood
+        return distance / np.sqrt(variance), variance
 
     def best_change(self, baseline: Array, is_gain: Array, favour_more: Array | float = 0.0) -> tuple[Array, Array]:
         """The likeliest copy number above or below `baseline`, and its log odds against the baseline.
@@ -68,6 +77,8 @@ class Depths:
             -np.inf,
         )
         log_odds = np.maximum(odds[best], as_mosaic) - self.log_likelihood(baseline)
+        # Far on the wrong side, heavy tails would favour whichever copy number is the noisier.
+        log_odds = np.where(change < 0, np.minimum(log_odds, 0), log_odds)
         return options[best].astype(np.int64), np.where(options[best] == baseline, -np.inf, log_odds)
 
 

@@ -56,7 +56,7 @@ def merge_intervals(intervals: Iterable[tuple[int, int]]) -> list[tuple[int, int
     return merged
 
 
-def is_inside(positions: Array, intervals: list[tuple[int, int]]) -> Array:
+def is_inside(positions: Array, intervals: list[tuple[int, int]] | Array) -> Array:
     """`intervals` are sorted and disjoint."""
     inside: Array = np.searchsorted(np.ravel(intervals), positions, side="right") & 1 == 1
     return inside

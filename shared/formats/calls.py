@@ -10,6 +10,7 @@ from itertools import chain
 from operator import getitem, itemgetter
 from typing import Any, BinaryIO
 
+from cnvlet.shared.errors import InputError, some_of
 from cnvlet.shared.formats.bed import is_comment, parse_interval, split_fields
 from cnvlet.shared.formats.header import Header, parse_header, require_kind
 from cnvlet.shared.formats.inputs import display_name, line_error
@@ -26,9 +27,11 @@ LOW_QUALITY, LOW_MAPPABILITY, PILEUP, NO_SUPPORT, NO_DEPTH = (
     "NoDepth",
 )
 POSSIBLE_PAR, SPIKE, GERMLINE, SHORT = "PossiblePAR", "Spike", "Germline", "Short"
-NO_CARRIER = "NoCarrier"
+NO_CARRIER, NOT_ASSESSED, REDUNDANT = "NoCarrier", "NotAssessed", "Redundant"
 FILTERS = {
-    NO_CARRIER: "Another program's site, which its own genotypes deny",
+    NO_CARRIER: "A site whose genotypes show no carrier",
+    NOT_ASSESSED: "On a contig whose depth is not assessed in this sample",
+    REDUNDANT: "Another call accounts for this one",
     POSSIBLE_PAR: "Two copies at an end of a single X, in a genome whose pseudoautosomal regions are unknown",
     LOW_QUALITY: "The evidence is too weak",
     LOW_MAPPABILITY: "Depth is the only evidence, and most reads here could lie elsewhere",
@@ -43,6 +46,13 @@ BY_DEPTH, BY_JUNCTION, BY_BOTH = "D", "J", "DJ"
 MISSING = "."
 # The columns in which merge-calls records who has a call.
 SUPPORT, SOURCES, CARRIERS = "support", "sources", "samples"
+# The column in which hmm-call marks a call as megabases long or a long mosaic.
+LARGE = "large"
+PROBABILITY, VOTE = "probability", "vote"
+# Only some calls have these. They are written last, in this order, and only if a call has a value.
+_OWN_EXTRAS = (SUPPORT, SOURCES, CARRIERS, LARGE, "log2", "p_value", PROBABILITY, VOTE)
+# Verdicts that come from what real genomes do to depth, which no forest has learnt better.
+GUARDS = frozenset((LOW_MAPPABILITY, SPIKE, PILEUP, POSSIBLE_PAR))
 _OTHER_TYPES = frozenset(("INS", "INV", "BND", "TRA", "CTX"))
 _OUR_START = re.compile(r"[\d.]+\t[\d.]+\t[A-Za-z].*")
 
@@ -67,11 +77,26 @@ class Call:
     clips: int | None = None
     mosaic_fraction: float | None = None
     paralog_set: int | None = None  # Then the copy numbers are summed over the regions of that set.
+    gq: float | None = None  # Phred-scaled probability that `cn` is wrong.
     extra: dict[str, str] = field(default_factory=dict)
 
     @property
     def size(self) -> int:
         return self.end - self.start
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.type == DUP else -1
+
+    @property
+    def is_measured(self) -> bool:
+        """By cnvlet. Other callers give a baseline only by assuming it."""
+        return None not in (self.expected_cn, self.cn_estimate, self.claim)
+
+    @property
+    def is_settled(self) -> bool:
+        """Of a kind that the forests have not learnt, so that it keeps its caller's verdict and copy number."""
+        return self.extra.get(LARGE, MISSING) != MISSING or bool(self.paralog_set) or self.filter in GUARDS
 
     @property
     def is_precise(self) -> bool:
@@ -99,10 +124,26 @@ class CallSet:
     stated_lengths: dict[str, int] = field(default_factory=dict)
     stated_samples: tuple[str, ...] = ()
 
+    def of_sample(self, name: str, source: str) -> list[Call]:
+        """A file of one sample is taken under whatever name its caller gave it."""
+        samples = {*self.stated_samples, *(call.sample for call in self.calls)} - {""}
+        if len(samples) > 1 and name not in samples:
+            raise InputError(
+                f"{source}: it holds {some_of(sorted(samples))}, but not '{name}'. Give this sample's calls."
+            )
+        return [call for call in self.calls if len(samples) < 2 or call.sample == name]
+
     def in_genome_order(self) -> "CallSet":
         contigs = dict.fromkeys([*self.header.contigs, *(call.chrom for call in self.calls)])
         order = {name: place for place, name in enumerate(contigs)}
         return CallSet(self.header, sorted(self.calls, key=lambda c: (order[c.chrom], c.start, c.end, c.type)))
+
+
+def by_contig(calls: Iterable[Call]) -> dict[str, list[Call]]:
+    grouped: dict[str, list[Call]] = {}
+    for call in calls:
+        grouped.setdefault(call.chrom, []).append(call)
+    return grouped
 
 
 def _amount(text: str) -> float:
@@ -143,6 +184,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "clips": _count,
     "mosaic_fraction": _amount,
     "paralog_set": _count,
+    "gq": _amount,
 }
 COLUMNS = ("chrom", "start", "end", *_PARSERS)
 
@@ -154,7 +196,10 @@ def format_value(value: object) -> str:
 
 
 def write_calls(calls: CallSet, stream: BinaryIO) -> None:
-    extra = list(dict.fromkeys(name for call in calls.calls for name in call.extra))
+    extra = list(dict.fromkeys(name for call in calls.calls for name in call.extra if name not in _OWN_EXTRAS))
+    extra += [
+        name for name in _OWN_EXTRAS if any(call.extra.get(name, MISSING) not in (MISSING, "") for call in calls.calls)
+    ]
     lines = [calls.header.text([*COLUMNS, *extra])]
     for call in calls.calls:
         values = [*(getattr(call, name) for name in COLUMNS), *map(call.extra.get, extra)]

@@ -18,6 +18,7 @@ MADE_BY = {
     "map": "paralog-map",
     "alleles": "bam-counts --alleles",
     "segments": "bic-segment --segments",
+    "readings": "genotype-calls --readings",
     "calls": "hmm-call or pem-refine",
 }
 

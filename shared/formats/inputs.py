@@ -3,7 +3,7 @@
 import io
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from gzip import BadGzipFile
 from typing import BinaryIO
@@ -34,7 +34,7 @@ def open_bytes(path: str, shown_as: str | None = None) -> Iterator[BinaryIO]:
             raise InputError(f"{name}: this is not UTF-8 text. Save it as UTF-8 text.") from error
 
 
-def numbered_lines(path: str, shown_as: str | None = None) -> Iterator[tuple[int, str]]:
+def numbered_lines(path: str, shown_as: str | None = None) -> Generator[tuple[int, str]]:
     """The lines that are not blank, without their ends."""
     with open_bytes(path, shown_as) as stream, io.TextIOWrapper(stream, encoding="utf-8-sig") as text:
         for number, line in enumerate(text, 1):

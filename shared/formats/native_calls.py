@@ -109,7 +109,7 @@ def _cnvnator_call(fields: list[str]) -> Call:
     if _SEX_CHROMOSOME.fullmatch(place[0]):
         return Call(*place, kind, filter=verdict, claim=BY_DEPTH)
     copies = min(round(2 * ratio), 1) if kind == DEL else max(round(2 * ratio), 3)
-    return Call(*place, kind, copies, filter=verdict, expected_cn=2, cn_estimate=round(2 * ratio, 2), claim=BY_DEPTH)
+    return Call(*place, kind, copies, filter=verdict, cn_estimate=round(2 * ratio, 2), claim=BY_DEPTH)
 
 
 def _lumpy_call(fields: list[str]) -> Call | None:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import BinaryIO
 
 from cnvlet.shared.formats.calls import Call
-from cnvlet.shared.formats.gene_table import spreadsheet_cell
 from cnvlet.shared.formats.header import Header
+from cnvlet.shared.formats.sheet_output import spreadsheet_cell
 
 COLUMNS = (
     "chrom", "start", "end", "type", "filter", "cases", "controls", "case_frequency", "control_frequency",

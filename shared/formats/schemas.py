@@ -35,6 +35,7 @@ class Sides(IntEnum):
 # Columns that are words in the file and small numbers in memory.
 LABELS = {
     "kind": [kind.name.lower() for kind in Kind],
+    "type": ["DEL", "DUP"],
     "sides": ["++", "+-", "-+", "--", "+", "-"],
 }
 
@@ -56,6 +57,15 @@ FITTED = np.dtype(
 DECIDED, AMBIGUOUS, GIVEN, NO_SIGNAL = "decided", "ambiguous", "given", "no signal"
 # These may be missing, which in memory is NaN or -1.
 MAY_BE_MISSING = {"normal_log2", "cn", "cn_estimate", "minor_cn", "loh", "mosaic_fraction", "minor_fraction"}
+MAY_BE_MISSING |= {"expected_cn", "far_cn"}
+MAY_BE_NEGATIVE = {"log2", "normal_log2", "depth_1", "depth_2", "depth_3"}
+# What one sample shows at one site. Each `depth_` is the log likelihood of that many copies' change, against none.
+READING = np.dtype(
+    [("expected_cn", "i2"), ("far_cn", "i2")]
+    + [(name, "f4") for name in ("cn_estimate", "mosaic_fraction", "depth_1", "depth_2", "depth_3")]
+    + [("support", "f4"), ("support_per_copy", "f4"), ("clean", "u1")]
+    + [("pairs", "u4"), ("splits", "u4"), ("clips", "u4")]
+)
 STARTS = np.dtype([*_PLACE, ("reverse", "u1"), ("mapq", "u1"), ("library", "u2")])
 EVIDENCE = np.dtype(
     [
@@ -84,6 +94,7 @@ REQUIRED = {
     "map": types_of(MAP),
     "alleles": types_of(ALLELES),
     "segments": types_of(SEGMENTS),
+    "readings": types_of(np.dtype([*_PLACE, ("type", "u1"), ("sample", "u4")]), READING),
     "starts": types_of(STARTS),
     "evidence": types_of(EVIDENCE),
 }

@@ -2,7 +2,7 @@
 
 from typing import BinaryIO
 
-from cnvlet.shared.formats.gene_table import spreadsheet_cell
+from cnvlet.shared.formats.sheet_output import spreadsheet_cell
 from cnvlet.shared.formats.table import Table
 
 LOWEST_LOG2 = -8.0

@@ -33,11 +33,11 @@ class Sheet:
             raise self.error(empty.arg_true()[0], f"the {name} is missing. Fill it in, or remove the row.")
         return self.cells[name]
 
-    def numbers(self, name: str, whole: bool = False, may_be_missing: bool = False) -> Array:
-        """Numbers from zero up; NaN where they may be, and are, missing."""
+    def numbers(self, name: str, whole: bool = False, may_be_missing: bool = False, signed: bool = False) -> Array:
+        """Numbers from zero up unless `signed`; NaN where they may be, and are, missing."""
         cells = self.cells[name]
         values = cells.cast(pl.Float64, strict=False).fill_null(np.nan).to_numpy()
-        is_bad = ~(np.isfinite(values) & (values >= 0))
+        is_bad = ~((np.abs(values) < np.finfo(np.float32).max) & ((values >= 0) | signed))
         if whole:
             is_bad |= (values != values.round()) | (values >= 2**32)
             # 1.000 is how some spreadsheets write a thousand.

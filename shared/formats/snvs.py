@@ -1,7 +1,7 @@
 """SNVs and allele counts from other programs: VCF, BCF, or a table."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import polars as pl
@@ -10,7 +10,8 @@ from pysam.utils import SamtoolsError
 
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError, some_of
-from cnvlet.shared.formats.inputs import display_name
+from cnvlet.shared.formats.bed import is_comment, parse_interval, split_fields
+from cnvlet.shared.formats.inputs import display_name, numbered_lines
 from cnvlet.shared.formats.sheets import read_sheet
 from cnvlet.shared.formats.table import Table
 from cnvlet.shared.formats.table_io import parse_table
@@ -19,6 +20,7 @@ from cnvlet.shared.formats.vcf_input import VCF_STARTS, as_plain_file, open_vari
 log = logging.getLogger(__name__)
 
 Sites = tuple[dict[str, Array], Mapping[str, int]]  # Sorted rows for each contig, and the lengths that the file states.
+COMMON_ABOVE, USUAL_FREQUENCY = 0.1, 0.3
 _IS_PASSING_SNV = 'TYPE~"snp" && (FILTER="PASS" || FILTER=".")'
 _SPELLINGS = {
     "chrom": ("chr", "chromosome", "contig"),
@@ -38,6 +40,14 @@ def read_het_snvs(path: str, sample: str) -> Sites:
         pl.nth(place).str.head(1).str.to_uppercase().cast(pl.Binary).bin.reinterpret(dtype=pl.UInt8) for place in (2, 3)
     )
     return _by_contig(found.with_columns(letters)), lengths
+
+
+def require_samples(path: str, names: Sequence[str]) -> None:
+    """In a cohort, no sample's SNVs may stand for another's."""
+    with as_plain_file(path) as plain:
+        samples, _ = _samples_and_lengths(path, plain)
+    if absent := [name for name in names if name not in samples]:
+        raise InputError(f"{display_name(path)}: it has no sample {some_of(absent)}. Give a VCF of all the samples.")
 
 
 def read_allele_counts(path: str, sample: str, normal: str | None) -> Sites:
@@ -64,6 +74,24 @@ def read_allele_counts(path: str, sample: str, normal: str | None) -> Sites:
         depths.list.get(allele, null_on_oob=True).cast(pl.Int64, strict=False).alias(str(allele)) for allele in (0, 1)
     )
     return _by_contig(found.select(pl.nth(0, 1), *counts).drop_nulls()), lengths
+
+
+def read_common_snps(path: str) -> Sites:
+    """Rows of position and allele frequency, from a BED or a VCF. If the VCF has AF, its rare SNPs are left out."""
+    with as_plain_file(path) as plain:
+        with open(plain, "rb") as stream:
+            is_vcf = stream.read(32).startswith(VCF_STARTS)
+        if not is_vcf:
+            lines = ((number, line) for number, line in numbered_lines(plain, path) if not is_comment(line))
+            places = [parse_interval(path, number, split_fields(line))[::2] for number, line in lines]
+            found = pl.DataFrame(places, {"chrom": pl.String, "position": pl.Int64}, orient="row")
+            return _by_contig(found.with_columns(pl.nth(1) - 1, frequency=USUAL_FREQUENCY), pl.Float64), {}
+        with open_variants(path, plain) as file:
+            has_frequency, lengths = "AF" in file.header.info, stated_lengths(file.header)
+        found = _query(path, plain, _IS_PASSING_SNV, r"%INFO/AF{0}\t." if has_frequency else r".\t.")
+    frequency = pl.nth(2).cast(pl.Float64, strict=False).fill_null(USUAL_FREQUENCY)
+    found = found.select(pl.nth(0, 1), frequency).filter(pl.nth(2).is_between(COMMON_ABOVE, 1 - COMMON_ABOVE, "none"))
+    return _by_contig(found, pl.Float64), lengths
 
 
 def rows_of_alleles(table: Table) -> dict[str, Array]:
@@ -105,6 +133,6 @@ def _query(path: str, plain: str, wanted: str, two_columns: str) -> pl.DataFrame
     )
 
 
-def _by_contig(rows: pl.DataFrame) -> dict[str, Array]:
+def _by_contig(rows: pl.DataFrame, number: type[pl.DataType] = pl.Int64) -> dict[str, Array]:
     parts = rows.unique(["chrom", "position"], keep="first", maintain_order=True).partition_by("chrom", as_dict=True)
-    return {str(name): part.drop("chrom").cast(pl.Int64).sort("position").to_numpy() for (name,), part in parts.items()}
+    return {str(name): part.drop("chrom").cast(number).sort("position").to_numpy() for (name,), part in parts.items()}

@@ -1,8 +1,11 @@
 """Counts, depth, starts and evidence tables as TSV."""
 
 import io
+from codecs import BOM_UTF8
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
+from itertools import takewhile
 from typing import BinaryIO
 
 import numpy as np
@@ -11,8 +14,8 @@ import polars as pl
 from cnvlet.shared.arrays import Array, runs
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.header import MADE_BY, Header, parse_header, require_kind
-from cnvlet.shared.formats.inputs import display_name, line_error, open_bytes
-from cnvlet.shared.formats.schemas import LABELS, MAY_BE_MISSING, REQUIRED, column_type
+from cnvlet.shared.formats.inputs import display_name, line_error, numbered_lines, open_bytes
+from cnvlet.shared.formats.schemas import LABELS, MAY_BE_MISSING, MAY_BE_NEGATIVE, REQUIRED, column_type
 from cnvlet.shared.formats.table import Table, TableBuilder
 from cnvlet.shared.parallel import map_stream
 
@@ -49,6 +52,15 @@ def _as_tsv(frame: pl.DataFrame) -> memoryview:
 def read_table(path: str, kind: str) -> Table:
     with open_bytes(path) as stream:
         return parse_table(path, stream, kind)
+
+
+def peek_header(path: str) -> Header | None:
+    """None if the file is no cnvlet table."""
+    with open_bytes(path) as stream:
+        if not stream.read(16).removeprefix(BOM_UTF8).startswith(b"##table="):
+            return None
+    with closing(numbered_lines(path)) as lines:
+        return parse_header(path, takewhile(lambda numbered: numbered[1].startswith("##"), lines))
 
 
 def parse_table(path: str, stream: BinaryIO, kind: str) -> Table:
@@ -123,7 +135,7 @@ def _parse(path: str, first_number: int, text: bytes, types: dict[str, np.dtype[
         column = frame[name]
         bad = column.is_null() & (name not in MAY_BE_MISSING)
         if column.dtype.is_float():
-            bad |= (~column.is_finite() | ((column < 0) & ("log2" not in name))).fill_null(False)
+            bad |= (~column.is_finite() | ((column < 0) & (name not in MAY_BE_NEGATIVE))).fill_null(False)
         if bad.any():
             number = first_number + bad.arg_true()[0]
             raise line_error(path, number, f"the {name} value is missing or invalid. Make the table again.")

@@ -1,7 +1,7 @@
 """Calls as VCF 4.2, in the form that bcftools, truvari, AnnotSV, VEP and IGV all read."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import BinaryIO
 
 from cnvlet.shared import __version__
@@ -27,13 +27,22 @@ _DECLARATIONS = """\
 ##FORMAT=<ID=GT,Number=1,Type=String,Description="Genotype">
 ##FORMAT=<ID=CN,Number=1,Type=Integer,Description="Copy number">
 ##FORMAT=<ID=CNQ,Number=1,Type=Float,Description="Phred-scaled probability that the copy number is the expected one">
+##FORMAT=<ID=GQ,Number=1,Type=Integer,Description="Phred-scaled probability that CN is wrong">
 ##FORMAT=<ID=CNF,Number=1,Type=Float,Description="Copy number from depth, not rounded">
 ##FORMAT=<ID=ECN,Number=1,Type=Integer,Description="Copy number expected here without the event">
 ##FORMAT=<ID=PE,Number=1,Type=Integer,Description="Read pairs across the junction">
 ##FORMAT=<ID=SR,Number=1,Type=Integer,Description="Split reads across the junction">
 ##FORMAT=<ID=CR,Number=1,Type=Integer,Description="Other reads clipped at the breakpoints">
 ##FORMAT=<ID=MF,Number=1,Type=Float,Description="Share of cells that carry a mosaic or subclonal event">"""
-_FORMAT = "GT:CN:CNQ:CNF:ECN:PE:SR:CR:MF"
+_COHORT_DECLARATIONS = """\
+##INFO=<ID=AC,Number=A,Type=Integer,Description="Alleles with the event in the genotypes">
+##INFO=<ID=AN,Number=1,Type=Integer,Description="Called alleles in the genotypes">
+##INFO=<ID=AF,Number=A,Type=Float,Description="Allele frequency, from the copy numbers">
+##FORMAT=<ID=SQ,Number=1,Type=Float,Description="Phred-scaled probability that no target here has the event">
+##FORMAT=<ID=NQ,Number=1,Type=Float,Description="Phred-scaled probability that the sample has the event">
+##FORMAT=<ID=INH,Number=1,Type=String,Description="Inheritance: maternal, paternal, both, de_novo or unknown">
+##FORMAT=<ID=DQ,Number=1,Type=Float,Description="Phred-scaled doubt that the child has it and neither parent">"""
+_FORMAT = "GT:CN:CNQ:GQ:CNF:ECN:PE:SR:CR:MF"
 
 
 def write_vcf(
@@ -43,36 +52,54 @@ def write_vcf(
     base_at: Callable[[str, int], str],
     gene_hits: Sequence[Sequence[GeneHit]] | None,
     stream: BinaryIO,
+    cohort: Iterable[tuple[list[str], str]] | None = None,
 ) -> None:
-    """`calls` are sorted. Each is one record, in which the other samples' genotypes are missing."""
-    lines = list(_header(calls, samples, contigs))
-    for number, call in enumerate(calls):
+    """`calls` are sorted. Each is one record, in which the other samples' genotypes are missing.
+
+    Or they are sites, for each of which `cohort` gives more INFO and the text from FORMAT on.
+    """
+    stream.write("".join(f"{line}\n" for line in _header(calls, samples, contigs, cohort is not None)).encode())
+    columns = cohort or (([], _own_columns(call, samples)) for call in calls)
+    for number, (call, (more_info, genotypes)) in enumerate(zip(calls, columns, strict=True)):
         # POS is the base before the event. An event at the very start has none, and gives up its first base.
         position = max(call.start, 1)
         end = max(call.end, position)
         info = _info(call, position, end, contigs[call.chrom], gene_hits[number] if gene_hits else ())
-        own = _genotype_fields(call)
         fields = (
             call.chrom, position, f"{call.type.lower()}{number + 1}", base_at(call.chrom, position - 1),
-            f"<{call.type}>", call.qual, ";".join(_filter_names(call)), info, *[_FORMAT][: len(samples)],
-            *(own if sample == call.sample else "./." for sample in samples),
+            f"<{call.type}>", call.qual, ";".join(_filter_names(call)), ";".join([info, *more_info]),
+            *[genotypes][: len(samples)],
         )  # fmt: skip
-        lines.append("\t".join(map(format_value, fields)))
-    stream.write("".join(f"{line}\n" for line in lines).encode())
+        stream.write(("\t".join(map(format_value, fields)) + "\n").encode())
+
+
+def _own_columns(call: Call, samples: Sequence[str]) -> str:
+    return "\t".join([_FORMAT, *(_genotype_fields(call) if sample == call.sample else "./." for sample in samples)])
 
 
 def genotype(call: Call) -> str:
     if call.paralog_set:  # Which of the regions has changed is not known.
         return "./1"
-    expected = 2 if call.expected_cn is None else max(call.expected_cn, 1)
-    change = None if call.cn is None else (call.cn - expected) * (1 if call.type == DUP else -1)
-    if change is None or change < 1 or (call.type == DUP and change > 1):
+    expected = 2 if call.expected_cn is None else call.expected_cn
+    change = -1 if call.cn is None else (call.cn - expected) * call.sign
+    is_refuted = change == 0 and call.gq is not None
+    return genotype_text(call.type == DUP, not is_refuted, change, expected)
+
+
+def genotype_text(is_gain: bool, is_carrier: bool, change: int, expected: int) -> str:
+    """`change` and `expected` are negative where they are unknown."""
+    copies = 2 if expected < 0 else max(expected, 1)
+    if not is_carrier:
+        return "/".join([MISSING if change < 0 else "0"] * copies)
+    if change < 1 or (is_gain and change > 1):
         # A carrier, but how the copies are shared between its chromosomes is not known.
-        return "/".join([MISSING] * (expected - 1) + ["1"])
-    return "/".join(["0"] * (expected - change) + ["1"] * change)
+        return "/".join([MISSING] * (copies - 1) + ["1"])
+    return "/".join(["0"] * (copies - change) + ["1"] * change)
 
 
-def _header(calls: Sequence[Call], samples: Sequence[str], contigs: Mapping[str, int | None]) -> Iterator[str]:
+def _header(
+    calls: Sequence[Call], samples: Sequence[str], contigs: Mapping[str, int | None], is_cohort: bool
+) -> Iterator[str]:
     yield "##fileformat=VCFv4.2"
     yield f"##source=cnvlet {__version__}"
     for name, length in contigs.items():
@@ -81,6 +108,8 @@ def _header(calls: Sequence[Call], samples: Sequence[str], contigs: Mapping[str,
     for name in dict.fromkeys([*meanings, *(name for call in calls for name in _filter_names(call))]):
         yield f'##FILTER=<ID={name},Description="{meanings.get(name, "Set by another program")}">'
     yield _DECLARATIONS
+    if is_cohort:
+        yield _COHORT_DECLARATIONS
     yield "\t".join(
         ["#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", *["FORMAT"][: len(samples)], *samples]
     )
@@ -121,6 +150,7 @@ def _genotype_fields(call: Call) -> str:
         genotype(call),
         call.cn,
         call.qual,
+        None if call.gq is None else int(call.gq),
         call.cn_estimate,
         call.expected_cn,
         call.pairs,

@@ -62,15 +62,22 @@ def spans(junctions: Array) -> tuple[Array, Array, Array]:
     return np.minimum(plus, minus), np.maximum(plus, minus), plus > minus
 
 
+def expected_support(length: Array, coverage: Coverage) -> Array:
+    """Of one copy. Pairs do not show a short event."""
+    return np.asarray(np.interp(length, [SHORT, 3 * SHORT], [coverage.crossing_reads, coverage.fragments]))
+
+
 def support_log_odds(junctions: Array, coverage: Coverage) -> Array:
-    starts, ends, _ = spans(junctions)
-    # Pairs do not show a short event.
-    expected = np.interp(ends - starts, [SHORT, 3 * SHORT], [coverage.crossing_reads, coverage.fragments])
-    needed = np.maximum(WELL_SUPPORTED_SHARE * expected, FEWEST_FOR_WELL_SUPPORTED)
+    length = np.abs(junctions["minus"] - junctions["plus"])
+    needed = np.maximum(WELL_SUPPORTED_SHARE * expected_support(length, coverage), FEWEST_FOR_WELL_SUPPORTED)
     log_odds: Array = (
         UNSUPPORTED_LOG_ODDS + (WELL_SUPPORTED_LOG_ODDS - UNSUPPORTED_LOG_ODDS) * junctions["support"] / needed
     )
     return log_odds
+
+
+def most_log_odds(length: Array) -> Array:
+    return np.asarray(MOST_LOG_ODDS - np.log(np.maximum(length / SHORT, 1)))
 
 
 def judge_junctions(junctions: Array, meter: DepthMeter, coverage: Coverage) -> Verdicts:
@@ -79,8 +86,7 @@ def judge_junctions(junctions: Array, meter: DepthMeter, coverage: Coverage) -> 
     baseline = baseline_copies(meter, starts, ends)
     depths = meter.measure(starts, ends, baseline)
     copies, depth_log_odds = depths.best_change(baseline, is_gain, _favour_two_copies(junctions, coverage))
-    ceiling = MOST_LOG_ODDS - np.log(np.maximum(length / SHORT, 1))
-    log_odds = np.minimum(support_log_odds(junctions, coverage), ceiling) + depth_log_odds
+    log_odds = np.minimum(support_log_odds(junctions, coverage), most_log_odds(length)) + depth_log_odds
     log_odds[is_contradicted(meter, starts, ends, baseline, copies)] = -np.inf
     # Across the edge of a PAR one junction gives two copy numbers, which are left to depth.
     first, last = (meter.profile.copies[meter.profile.bin_at(at)] for at in (starts + FLANK, ends - FLANK))
@@ -99,10 +105,12 @@ def background_copies(profile: Profile, starts: Array, ends: Array) -> Array:
 def baseline_copies(meter: DepthMeter, starts: Array, ends: Array) -> Array:
     """The copies that each junction departs from: those of a CNV on both its sides, or else the background's."""
     baseline = background_copies(meter.profile, starts, ends)
-    left = meter.measure(starts - FLANK, starts, baseline)
+    # A CNV that merely touches a long interval does not enclose it.
+    flank = np.maximum((ends - starts) // 5, FLANK)
+    left = meter.measure(starts - flank, starts, baseline)
     is_gain = left.copies > baseline
     left_copies, left_odds = left.best_change(baseline, is_gain)
-    right_copies, right_odds = meter.measure(ends, ends + FLANK, baseline).best_change(baseline, is_gain)
+    right_copies, right_odds = meter.measure(ends, ends + flank, baseline).best_change(baseline, is_gain)
     is_enclosed = (np.minimum(left_odds, right_odds) > 0) & (left_odds + right_odds > 2 * SURE_LOG_ODDS + 3)
     nearer = np.where(is_gain, np.minimum(left_copies, right_copies), np.maximum(left_copies, right_copies))
     return np.where(is_enclosed, nearer, baseline)

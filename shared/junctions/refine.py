@@ -1,12 +1,10 @@
 """Confirming, sharpening and rescuing calls with the abnormal reads."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from cnvlet.shared.depth.likelihood import DepthMeter
-from cnvlet.shared.errors import InputError
-from cnvlet.shared.formats.calls import Call, CallSet
+from cnvlet.shared.formats.calls import Call, CallSet, by_contig
 from cnvlet.shared.formats.table import Table
 from cnvlet.shared.genome.contigs import place_calls, side_contigs
 from cnvlet.shared.junctions.breakends import Breakends
@@ -66,20 +64,16 @@ def refine_calls(
 ) -> CallSet:
     """`discover` adds the CNVs that the evidence shows and `given` lacks."""
     header = evidence.header
-    samples = {*given.stated_samples, *(call.sample for call in given.calls)}
-    if len(samples) > 1 and header.sample not in samples:
-        raise InputError(f"{source}: it holds several samples, but not '{header.sample}'. Give this sample's calls.")
-    own = [call for call in given.calls if len(samples) == 1 or call.sample == header.sample]
-    by_contig = defaultdict(list)
-    for call in place_calls(own, source, header.contigs, "the evidence table"):
-        by_contig[call.chrom].append(call)
+    on_contig = by_contig(
+        place_calls(given.of_sample(header.sample, source), source, header.contigs, "the evidence table")
+    )
     ploidy = depth.table.header.facts["expected_copies"]["ploidy"] if depth else 2
     side = frozenset(side_contigs(header.contigs))
     refiner = _Refiner(evidence, depth, Coverage.of(header, ploidy), discover, as_published, side)
-    contigs = [name for name in header.contigs if name in by_contig or (discover and name in evidence.rows)]
+    contigs = [name for name in header.contigs if name in on_contig or (discover and name in evidence.rows)]
     most_rows = max((rows.stop - rows.start for rows in evidence.rows.values()), default=1)
     threads = min(threads, max(ROWS_AT_ONCE // most_rows, 1))
-    refined = map_contigs(lambda contig: refiner.refine(contig, by_contig.get(contig, [])), contigs, threads)
+    refined = map_contigs(lambda contig: refiner.refine(contig, on_contig.get(contig, [])), contigs, threads)
     calls = [replace(call, sample=header.sample) for calls in refined for call in calls]
     known = (depth.table.header if depth else header).derive("calls", **given.header.facts)
     return CallSet(known.derive("calls", refined="as published" if as_published else "yes"), calls).in_genome_order()

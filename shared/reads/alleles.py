@@ -14,6 +14,9 @@ from cnvlet.shared.reads.inserts import CONFIDENT_MAPQ
 from cnvlet.shared.reads.native import u32_at
 from cnvlet.shared.reads.record import base_letter, cigar_of
 
+ANY_OTHER = 0  # As a site's second letter.
+_N = ord("N")
+
 
 class AlleleCounter:
     def __init__(self, contigs: Sequence[str], snvs: Mapping[str, Array]) -> None:
@@ -60,8 +63,9 @@ def _find(reads: Array, places: Array, letters: Array) -> Array:
             while site < len(places) and places[site] < position + span:
                 if has_bases and base + places[site] - position < u32_at(record + bam.BASES_LENGTH):
                     letter = base_letter(record, base + places[site] - position)
-                    if letter == letters[site, 0] or letter == letters[site, 1]:
-                        sightings.append(2 * site + (letter == letters[site, 1]))
+                    is_plain, other = letter == letters[site, 0], letters[site, 1]
+                    if is_plain or letter == other or (other == ANY_OTHER and letter != _N):
+                        sightings.append(2 * site + (not is_plain))
                 site += 1
             position, base = position + span, base + size * has_bases
     return np.array(sightings, np.int64)

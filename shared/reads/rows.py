@@ -59,12 +59,16 @@ class Rows:
     clips: Clips
 
 
-def load_rows(evidence: Table, contig: str, ignored: list[tuple[int, int]]) -> Rows:
-    """Rows with an end in one of the `ignored` intervals are left out."""
+def load_rows(
+    evidence: Table, contig: str, ignored: list[tuple[int, int]], wanted: list[tuple[int, int]] | None = None
+) -> Rows:
+    """Rows with an end in one of the `ignored` intervals are left out, and those without one in the `wanted`."""
     names = ("start", "end", "kind", "sides", "start_mapq", "end_mapq", "library", "fragment", "anchored", "gap")
     table = dict(zip(names, evidence.read(contig, *names), strict=True))
     kind, sides = table["kind"], table["sides"]
     is_kept = ~(is_inside(table["start"], ignored) | is_inside(table["end"], ignored))
+    if wanted is not None:
+        is_kept &= is_inside(table["start"], wanted) | is_inside(table["end"], wanted)
     is_in_line = is_kept & ((sides == Sides.PLUS_MINUS) | (sides == Sides.MINUS_PLUS))
 
     def select(rows: Array) -> dict[str, Array]:

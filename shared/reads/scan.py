@@ -27,7 +27,7 @@ from cnvlet.shared.reads.inserts import InsertCounter, InsertSizes
 from cnvlet.shared.reads.options import ScanOptions
 from cnvlet.shared.reads.record import Batch
 from cnvlet.shared.reads.sample import Sample, describe_sample
-from cnvlet.shared.reads.sources import open_batches
+from cnvlet.shared.reads.sources import is_worth_indexing, open_batches
 from cnvlet.shared.reads.warm_up import warm_up
 
 log = logging.getLogger(__name__)
@@ -68,6 +68,11 @@ class Reads:
 
     def use_bin_size(self, size: int) -> None:
         self._options = replace(self._options, bin_size=size)
+
+    def narrow_to(self, regions: Regions) -> None:
+        """Read only these regions, unless that saves no time or the user has named others."""
+        if self._regions is None and is_worth_indexing(self._file, _windows(self.sample, regions), self._options.index):
+            self._regions = regions
 
     def close(self) -> None:
         self._file.close()

@@ -22,6 +22,7 @@ RECORDS_PER_BATCH = 20_000
 TYPICAL_RECORD_BYTES = 512
 # Past this share of the genome, reading everything on the fast path beats jumping through the index.
 MOST_WORTH_INDEXING = 0.25
+INDEX_STEP, BASES_PER_QUERY = 1 << 14, 1 << 17
 END_OF_FILE = -1
 
 _read_next = c_function(HTSLIB, "sam_read1", True, 3)
@@ -32,21 +33,38 @@ _read_next_in_query = c_function(HTSLIB, "hts_itr_next", True, 4)
 def open_batches(file: HtsFile, fields: Fields, windows: Array | None, index: str | None) -> Iterator[Loaders]:
     """Loaders that between them hold, in order, every record that overlaps `windows` (contig, start, end)."""
     file.decode_only(fields)
-    index = index or _fresh_index(file)
-    is_small = windows is not None and (
-        np.sum(windows[:, 2] - windows[:, 1]) < MOST_WORTH_INDEXING * sum(file.contigs().values())
-    )
     with ExitStack() as handles:
-        if windows is not None and is_small and index and file.size:
-            file.load_index(index)
-            yield _queried_batches(file, windows)
+        if windows is not None and is_worth_indexing(file, windows, index):
+            yield _queried_batches(_handles(file, fields, index or _fresh_index(file), handles), windows)
         elif file.format == "BAM" and file.is_bgzf:
             yield inflated_batches(file)
         elif file.format == "CRAM" and file.size:
-            yield _container_batches(file, fields, handles)
+            yield _container_batches(file, _handles(file, fields, None, handles))
         else:
             # Without htslib's threads, which take a CRAM cut between containers for a whole one.
             yield _streamed_batches(file)
+
+
+def is_worth_indexing(file: HtsFile, windows: Array, index: str | None) -> bool:
+    is_small = np.sum(windows[:, 2] - windows[:, 1]) < MOST_WORTH_INDEXING * sum(file.contigs().values())
+    return bool(is_small and file.size and (index or _fresh_index(file)))
+
+
+def _handles(file: HtsFile, fields: Fields, index: str | None, opened: ExitStack) -> Callable[[], HtsFile]:
+    """Gives each thread a handle of its own."""
+    per_thread = threading.local()
+
+    def own_handle() -> HtsFile:
+        if not hasattr(per_thread, "file"):
+            own = opened.enter_context(closing(HtsFile(file.path, file.reference)))
+            own.decode_only(fields)
+            if index:
+                own.load_index(index)
+            per_thread.file = own
+        handle: HtsFile = per_thread.file
+        return handle
+
+    return own_handle
 
 
 def _fresh_index(file: HtsFile) -> str | None:
@@ -64,13 +82,39 @@ def _streamed_batches(file: HtsFile) -> Loaders:
     file.require_clean_end()
 
 
-def _queried_batches(file: HtsFile, windows: Array) -> Loaders:
-    last_contig, last_end = -1, 0
-    for contig, start, end in windows.tolist():
-        with file.query(contig, start, end) as query:
-            # A read that began before the last window's end has been seen there.
-            yield from _batches_to_end(file, query, last_end if contig == last_contig else -1)
-        last_contig, last_end = contig, end
+def _queried_batches(own_handle: Callable[[], HtsFile], windows: Array) -> Loaders:
+    def load(queries: list[tuple[int, int, int, int]]) -> Batch:
+        file, parts = own_handle(), []
+        for contig, start, end, earliest_start in queries:
+            with file.query(contig, start, end) as query:
+                parts += [loader().data.copy() for loader in _batches_to_end(file, query, earliest_start)]
+        data = np.concatenate(parts)
+        return Batch(data, find_records(data.ctypes.data, len(data))[0])
+
+    queries: list[tuple[int, int, int, int]] = []
+    last_contig, last_end, bases = -1, 0, 0
+    for contig, start, end in _joined(windows.tolist()):
+        for first in range(start, end, BASES_PER_QUERY):
+            stop = min(first + BASES_PER_QUERY, end)
+            # A read that began before the last query's end has been seen there.
+            queries.append((contig, first, stop, last_end if contig == last_contig else -1))
+            last_contig, last_end, bases = contig, stop, bases + stop - first + INDEX_STEP
+            if bases >= BASES_PER_QUERY:
+                yield partial(load, queries)
+                queries, bases = [], 0
+    if queries:
+        yield partial(load, queries)
+
+
+def _joined(windows: list[list[int]]) -> list[list[int]]:
+    """The index leads only to the start of a step, so windows that share one are read in one go."""
+    joined: list[list[int]] = []
+    for window in windows:
+        if joined and joined[-1][0] == window[0] and joined[-1][2] // INDEX_STEP == window[1] // INDEX_STEP:
+            joined[-1][2] = window[2]
+        else:
+            joined.append(window)
+    return joined
 
 
 def _batches_to_end(file: HtsFile, query: int = 0, earliest_start: int = -1) -> Loaders:
@@ -80,16 +124,12 @@ def _batches_to_end(file: HtsFile, query: int = 0, earliest_start: int = -1) -> 
         yield batch.itself
 
 
-def _container_batches(file: HtsFile, fields: Fields, handles: ExitStack) -> Loaders:
-    """CRAM containers decode independently, so each thread takes some through a handle of its own."""
-    per_thread = threading.local()
+def _container_batches(file: HtsFile, own_handle: Callable[[], HtsFile]) -> Loaders:
+    """CRAM containers decode independently, so each thread takes some."""
 
     def load(offset: int, size: int, records: int) -> Batch:
-        if not hasattr(per_thread, "file"):
-            per_thread.file = handles.enter_context(closing(HtsFile(file.path, file.reference)))
-            per_thread.file.decode_only(fields)
-        per_thread.file.seek_container(offset)
-        batch, _ = _read_batch(per_thread.file, records)
+        own_handle().seek_container(offset)
+        batch, _ = _read_batch(own_handle(), records)
         if len(batch.addresses) != records:
             raise file.undecodable()
         return Batch(batch.data, batch.addresses, size)

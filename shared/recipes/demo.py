@@ -52,7 +52,7 @@ def run_demo(folder: str, threads: int = 1) -> str:
         fasta, bam = Path(scratch, "simulated.fa"), Path(scratch, "simulated.bam")
         write_fasta(reference, fasta)
         write_bam(individual, [Library()], bam)
-        called = run_germline(str(bam), str(fasta), folder, GermlineOptions(), threads)
+        called = run_germline([str(bam)], str(fasta), folder, GermlineOptions(), threads)
         for made in (fasta, bam, bam.with_suffix(".bam.bai")):
             copyfile(made, outputs.stage(str(out / made.name)))
         with outputs.open(str(out / "planted.bed")) as stream:

@@ -2,16 +2,16 @@
 
 import logging
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from cnvlet.shared.formats.calls import DEL, PASS, CallSet, write_calls
-from cnvlet.shared.formats.gene_table import GeneHit, write_gene_table
+from cnvlet.shared.formats.gene_table import GeneHit
 from cnvlet.shared.formats.outputs import TBI_LONGEST_CONTIG, Content, Outputs, output_folder
 from cnvlet.shared.recipes import files
 from cnvlet.shared.report.export import Export
-from cnvlet.shared.report.page import Report
+from cnvlet.shared.report.html import Report
 
 if TYPE_CHECKING:
     from cnvlet.shared.genome.genes import Annotation
@@ -20,10 +20,17 @@ log = logging.getLogger(__name__)
 
 
 class Results:
-    def __init__(self, folder: Path, outputs: Outputs) -> None:
-        self.folder, self._outputs = folder, outputs
+    def __init__(self, folder: Path, outputs: Outputs, folders: ExitStack) -> None:
+        self.folder, self._outputs, self._folders = folder, outputs, folders
         self.names: set[str] = set()
         self.passing: list[str] = []
+
+    def under(self, name: str) -> "Results":
+        """A folder inside, whose files appear together with these."""
+        self.names.add(name.split("/")[0])
+        return Results(
+            self._folders.enter_context(output_folder(str(self.folder / name))), self._outputs, self._folders
+        )
 
     def add(self, name: str, writer: Callable[[Content, BinaryIO], None], content: Content) -> None:
         self._outputs.write(str(self.folder / name), writer, content)
@@ -38,15 +45,15 @@ class Results:
         self.add(files.REPORT, Report.write, report)
         self.add(files.QC, Report.write_qc, report)
         if hits is not None:
-            self.add(files.GENES, lambda own, stream: write_gene_table(export.calls, own, stream), hits)
+            self.add(files.GENES, export.write_gene_table, hits)
         self.passing = [call.type for call in calls.calls if call.filter == PASS]
 
 
 @contextmanager
 def results_in(path: str) -> Iterator[Results]:
-    with output_folder(path) as folder, Outputs() as outputs:
+    with output_folder(path) as folder, ExitStack() as folders, Outputs() as outputs:
         outputs.stage(str(folder / files.CALLS))  # A folder that cannot be written to fails now, not after the scan.
-        yield (results := Results(folder, outputs))
+        yield (results := Results(folder, outputs, folders))
     if stale := [name for name in files.ALL if name not in results.names and (folder / name).exists()]:
         log.warning("%s also holds %s, from an earlier run", folder, ", ".join(stale))
     deletions, total = results.passing.count(DEL), len(results.passing)

@@ -12,7 +12,7 @@ from cnvlet.shared.formats.header import Header
 from cnvlet.shared.formats.schemas import AMBIGUOUS, NO_SIGNAL
 from cnvlet.shared.formats.table import Table
 from cnvlet.shared.report.overview import Overview
-from cnvlet.shared.segment.sample_depth import SampleDepth
+from cnvlet.shared.segment.sample_depth import AROUND_SITES, SampleDepth
 
 NOISE_WINDOW = 10_000
 LOW_COVERAGE = 10
@@ -37,18 +37,19 @@ class Qc:
     figures: list[Figure]
     notes: list[str]
 
-    def write_for_multiqc(self, stream: BinaryIO) -> None:
-        content = {
-            "id": "cnvlet",
-            "section_name": "cnvlet",
-            "description": "Copy-number calling.",
-            "plot_type": "table",
-            "pconfig": {"id": "cnvlet_qc", "title": "cnvlet"},
-            "headers": {figure.key: {"title": figure.title, "suffix": figure.unit} for figure in self.figures},
-            # MultiQC puts names into its page as they are.
-            "data": {escape(self.sample): {figure.key: figure.value for figure in self.figures}},
-        }
-        stream.write(json.dumps(content, indent=1).encode() + b"\n")
+
+def write_for_multiqc(samples: Sequence[Qc], stream: BinaryIO) -> None:
+    content = {
+        "id": "cnvlet",
+        "section_name": "cnvlet",
+        "description": "Copy-number calling.",
+        "plot_type": "table",
+        "pconfig": {"id": "cnvlet_qc", "title": "cnvlet"},
+        "headers": {own.key: {"title": own.title, "suffix": own.unit} for qc in samples for own in qc.figures},
+        # MultiQC puts names into its page as they are.
+        "data": {escape(qc.sample): {figure.key: figure.value for figure in qc.figures} for qc in samples},
+    }
+    stream.write(json.dumps(content, indent=1).encode() + b"\n")
 
 
 def assess(depth: SampleDepth, overview: Overview, calls: Sequence[Call], segments: Table | None) -> Qc:
@@ -81,6 +82,8 @@ def assess(depth: SampleDepth, overview: Overview, calls: Sequence[Call], segmen
             notes.append("There are no read pairs, so calls rest on depth and split reads alone.")
         if not facts["reads"]["duplicates"]:
             notes.append("No reads are marked as duplicates. If there are any, they count as depth.")
+    if facts.get(AROUND_SITES):
+        notes.append("Only the given calls were judged, so a place without a call may still have a CNV.")
     for key, reason in (
         ("contigs_without_reads", "Not assessed, for lack of reads"),
         ("contigs_partly_read", "Assessed only where the file has reads"),

@@ -2,7 +2,7 @@
 const PAGE = 500;
 const FIELDS = [
   "contig", "start", "end", "type", "cn", "expected", "estimate", "mosaic", "paralogs", "quality", "filter", "claim",
-  "pairs", "splits", "clips", "genes", "pictured",
+  "pairs", "splits", "clips", "genes", "pictured", "samples", "frequency",
 ];
 const CLAIMS = { D: "depth", J: "junction", DJ: "both" };
 const byId = (id) => document.getElementById(id);
@@ -29,6 +29,8 @@ const columns = [
   { title: "Pairs", field: "pairs" },
   { title: "Splits", field: "splits" },
   { title: "Clips", field: "clips" },
+  { title: "Frequency", field: "frequency" },
+  { title: "Samples", field: "samples", text: true },
   { title: "Genes", field: "genes", text: true },
 ].filter(({ field }) => !calls.length || calls.some((call) => (call[field] ?? "") !== ""));
 let sorted = { column: columns[0], sign: 1 };
@@ -42,7 +44,7 @@ function searchTest() {
     return (call) => call.contig.toLowerCase() === region[1] && call.start <= end && call.end >= start;
   }
   if (calls.some((call) => call.contig.toLowerCase() === words)) return (call) => call.contig.toLowerCase() === words;
-  return (call) => `${call.contig} ${call.genes} ${call.filter}`.toLowerCase().includes(words);
+  return (call) => `${call.contig} ${call.genes} ${call.filter} ${call.samples}`.toLowerCase().includes(words);
 }
 
 function compare(one, other) {

@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from cnvlet.shared.arrays import Array
-from cnvlet.shared.depth.likelihood import DepthMeter
+from cnvlet.shared.depth.likelihood import SHORTEST_MOSAIC, DepthMeter
 from cnvlet.shared.depth.profile import Profile
-from cnvlet.shared.formats.calls import BY_DEPTH, DUP, LOW_QUALITY, PASS, PILEUP, POSSIBLE_PAR, Call, CallSet
+from cnvlet.shared.formats.calls import BY_DEPTH, DUP, LARGE, LOW_QUALITY, PASS, PILEUP, POSSIBLE_PAR, Call, CallSet
 from cnvlet.shared.parallel import map_contigs
+from cnvlet.shared.segment.background import SHORTEST_LARGE_EVENT
 from cnvlet.shared.segment.depth_calls import PASSING_QUALITY, judge_by_depth, quality
 from cnvlet.shared.segment.erds import ErdsModel
 from cnvlet.shared.segment.events import Event, as_calls, events_of_path, join, large_events, parted_at_gaps
@@ -55,7 +56,13 @@ def _call_contig(depth: SampleDepth, model: ErdsModel, contig: str) -> list[Call
         calls += [
             _judge_large(plain, depth, *both) for both in zip(as_calls(plain, large, dispersion), large, strict=True)
         ]
-    return _doubt_unknown_par([*calls, *small.values()], profile, depth)
+    return _doubt_unknown_par([*calls, *map(_marked_if_large, small.values())], profile, depth)
+
+
+def _marked_if_large(call: Call, is_large: bool = False) -> Call:
+    is_long_mosaic = call.mosaic_fraction is not None and call.size >= SHORTEST_MOSAIC
+    is_large = is_large or is_long_mosaic or call.size >= SHORTEST_LARGE_EVENT
+    return replace(call, extra={LARGE: "yes"}) if is_large else call
 
 
 def _doubt_unknown_par(calls: list[Call], profile: Profile, depth: SampleDepth) -> list[Call]:
@@ -78,4 +85,5 @@ def _judge_large(profile: Profile, depth: SampleDepth, call: Call, event: Event)
         profile = profile.where(profile.copies == event.baseline)
     (measured,) = judge_by_depth(DepthMeter(profile, depth.noise), [call], other_log_odds=np.inf)
     qual = float(quality(event.log_odds or 0))
-    return replace(measured, qual=qual, filter=measured.filter if qual >= PASSING_QUALITY else LOW_QUALITY)
+    verdict = measured.filter if qual >= PASSING_QUALITY else LOW_QUALITY
+    return _marked_if_large(replace(measured, qual=qual, filter=verdict), is_large=True)

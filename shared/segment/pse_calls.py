@@ -20,8 +20,12 @@ LONGEST_EVENT = 200_000  # A pair that spans more is likelier a chimera, and wou
 TRAINING_BINS = 300_000
 
 
+def has_pairs(depth: Table) -> bool:
+    return "pairs" in depth.columns and depth.header.mate_distance is not None
+
+
 def call_pse(depth: Table, evidence: Table, source: str, as_published: bool = False, threads: int = 1) -> CallSet:
-    if "pairs" not in depth.columns or depth.header.mate_distance is None:
+    if not has_pairs(depth):
         raise InputError(f"{source}: it tells of no read pairs, which --model pse needs. Use --model erds.")
     training: list[Pairs] = []
     for contig in depth.longest_first():

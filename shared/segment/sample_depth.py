@@ -10,6 +10,7 @@ from cnvlet.shared.depth.profile import Profile, load_profile
 from cnvlet.shared.formats.table import Table
 from cnvlet.shared.segment.background import Level, with_background
 
+AROUND_SITES = "around_sites"  # A header's fact: the bins are patches of the genome, too short to show a background.
 TRAINING_BINS = 200_000
 STRETCH_BINS = 10_000
 MOST_STRETCHES_PER_CONTIG = 10
@@ -34,7 +35,8 @@ class SampleDepth:
 
     def profile(self, contig: str, keep_mosaics: bool = False) -> tuple[Profile, list[Level]]:
         profile = self.plain_profile(contig)
-        return (profile, []) if self.as_published else with_background(profile, self.bin_size, keep_mosaics)
+        is_plain = self.as_published or self.table.header.facts.get(AROUND_SITES)
+        return (profile, []) if is_plain else with_background(profile, self.bin_size, keep_mosaics)
 
     def dispersion(self, profile: Profile) -> float:
         """What to divide a bin's Poisson log likelihood by."""

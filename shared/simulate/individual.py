@@ -11,6 +11,8 @@ from cnvlet.shared.arrays import Array
 from cnvlet.shared.formats.calls import DEL, DUP, Call
 from cnvlet.shared.simulate.sequence import BASES, mutate, reverse_complement
 
+BIAS_STEP = 100
+
 
 class Change(Enum):
     DELETION = auto()
@@ -22,6 +24,7 @@ class Change(Enum):
     # These change no copy number, but make reads that look as if they did.
     INVERSION = auto()
     NOVEL_INSERTION = auto()
+    MOBILE_INSERTION = auto()  # Of one more copy of a repeat that the reference has many times.
 
 
 _COPIES_GAINED = {
@@ -43,7 +46,9 @@ class Variant:
     end: int
     haplotypes: tuple[int, ...] = (0,)
     extra_copies: int = 1  # Of a tandem duplication.
-    destination: tuple[str, int] | None = None  # Of a dispersed one.
+    destination: tuple[str, int] | None = None  # Of a dispersed one, or of a mobile insertion.
+    is_reversed: bool = False  # At the destination.
+    novel_bases: int = 0  # At the junction of a deletion or a tandem duplication.
 
 
 class Piece(NamedTuple):
@@ -59,6 +64,7 @@ class Haplotype:
     offsets: Array  # Where each piece starts, and where the last ends.
     bases: Array
     abundance: list[tuple[int, int, int]]  # Stretches that yield this many times the usual reads.
+    bias: Array | None  # For each BIAS_STEP bases.
 
 
 @dataclass(frozen=True)
@@ -68,6 +74,7 @@ class Individual:
     copies: Mapping[str, int] = field(default_factory=dict)  # Of the contigs that do not have two.
     extra_pieces: Sequence[Piece] = ()  # Further copies of parts of contigs, such as the PAR of a Y.
     snv_rate: float = 0.001
+    bias: Mapping[str, Array] = field(default_factory=dict)  # The yield of reads, for each BIAS_STEP bases of a contig.
 
     def truth(self) -> list[Call]:
         calls = []
@@ -120,18 +127,26 @@ class Individual:
             for offset, piece in zip(offsets.tolist(), pieces, strict=False)
             if piece.contig == v.contig and piece.start <= v.start and v.end <= piece.end
         ]
-        return Haplotype(pieces, offsets, bases, abundance)
+        return Haplotype(pieces, offsets, bases, abundance, self._bias_along(pieces, offsets) if self.bias else None)
+
+    def _bias_along(self, pieces: list[Piece], offsets: Array) -> Array:
+        bias = np.ones(offsets[-1] // BIAS_STEP + 1)
+        for piece, first, stop in zip(pieces, offsets // BIAS_STEP, offsets[1:] // BIAS_STEP, strict=False):
+            if piece.contig and piece.contig in self.bias:
+                own = self.bias[piece.contig].take(piece.start // BIAS_STEP + np.arange(stop - first), mode="clip")
+                bias[first:stop] = own[::-1] if piece.is_reversed else own
+        return bias
 
 
 def _edits(variant: Variant, contig: str) -> list[tuple[int, int, list[Piece]]]:
     """The stretch of `contig` that the variant replaces, if any, and with what."""
     start, end = variant.start, variant.end
-    piece = Piece(variant.contig, start, end)
+    piece, novel = Piece(variant.contig, start, end, variant.is_reversed), Piece(None, 0, variant.novel_bases)
     if variant.destination:
         return [(variant.destination[1], variant.destination[1], [piece])] if variant.destination[0] == contig else []
     edits: dict[Change, tuple[int, int, list[Piece]]] = {
-        Change.DELETION: (start, end, []),
-        Change.TANDEM_DUPLICATION: (end, end, [piece] * variant.extra_copies),
+        Change.DELETION: (start, end, [novel]),
+        Change.TANDEM_DUPLICATION: (end, end, [novel, piece] * variant.extra_copies),
         Change.INVERSION: (start, end, [piece._replace(is_reversed=True)]),
         Change.NOVEL_INSERTION: (start, start, [piece._replace(contig=None)]),
     }

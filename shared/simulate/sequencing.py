@@ -10,8 +10,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.formats.table_io import write_rows
-from cnvlet.shared.simulate.individual import Haplotype, Individual
-from cnvlet.shared.simulate.sequence import N, mutate, reverse_complement
+from cnvlet.shared.simulate.individual import BIAS_STEP, Haplotype, Individual
+from cnvlet.shared.simulate.sequence import BASES, N, mutate, reverse_complement
 
 BASES_PER_BATCH = 500_000
 MOST_ABUNDANT = 2
@@ -28,6 +28,10 @@ class Library:
     gc_width: float = 0.25  # A fragment this far from `best_gc` is 0.6 times as likely to be read.
     error_rate: float = 0.002
     duplicate_rate: float = 0.03
+    insert_skew: float = 0.0  # Up to about 0.3: a longer tail of long inserts, and a shorter one of short.
+    # These two show only in FASTQ: pairs whose reads come from two fragments, and reads that end in nonsense.
+    chimera_rate: float = 0.0
+    poor_end_rate: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -68,9 +72,13 @@ def _choose_fragments(
     haplotype: Haplotype, library: Library, begin: int, random: np.random.Generator
 ) -> tuple[Array, Array]:
     stop = min(begin + BASES_PER_BATCH, len(haplotype.bases))
-    count = random.poisson(MOST_ABUNDANT * (stop - begin) * library.depth / (4 * library.read_length))
-    starts = random.integers(begin, stop, count)
-    ends = starts + np.maximum(random.normal(library.insert, library.insert_sd, count), library.read_length).astype(int)
+    bias = haplotype.bias
+    most = MOST_ABUNDANT * (1 if bias is None else bias[begin // BIAS_STEP : stop // BIAS_STEP + 1].max())
+    count = random.poisson(most * (stop - begin) * library.depth / (4 * library.read_length))
+    starts, spread = random.integers(begin, stop, count), random.standard_normal(count)
+    if library.insert_skew:
+        spread = np.expm1(library.insert_skew * spread) / library.insert_skew
+    ends = starts + np.maximum(library.insert + library.insert_sd * spread, library.read_length).astype(int)
     starts, ends = starts[ends <= len(haplotype.bases)], ends[ends <= len(haplotype.bases)]
     bases = haplotype.bases[begin : ends.max(initial=begin)]
 
@@ -83,7 +91,9 @@ def _choose_fragments(
     chance = np.exp(-0.5 * ((gc - library.best_gc) / library.gc_width) ** 2) * (count_of(bases == N) == 0)
     for first, last, times in haplotype.abundance:
         chance[(starts + ends >= 2 * first) & (starts + ends < 2 * last)] *= times
-    kept = random.random(len(starts)) * MOST_ABUNDANT < chance
+    if bias is not None:
+        chance *= bias[(starts + ends) // (2 * BIAS_STEP)]
+    kept = random.random(len(starts)) * most < chance
     return starts[kept], ends[kept]
 
 
@@ -93,9 +103,24 @@ def as_text(bases: Array) -> pl.Series:
 
 def write_fastq(individual: Individual, library: Library, stream: BinaryIO, seed: int = 1) -> None:
     """Interleaved, as `bwa mem -p` reads it."""
+    random = np.random.default_rng([seed, 1])
     for batch in sequence(individual, [library], seed):
         left, right = batch.bases[0], reverse_complement(batch.bases[1])
+        _spoil(left, right, library, random)
         is_left_first = batch.is_left_first[:, None]
         reads = as_text(np.where(is_left_first, left, right)), as_text(np.where(is_left_first, right, left))
         first, second = ("@" + batch.names + "\n" + bases + "\n+\n" + "F" * library.read_length for bases in reads)
         write_rows((first + "\n" + second).to_frame(), stream)
+
+
+def _spoil(left: Array, right: Array, library: Library, random: np.random.Generator) -> None:
+    count, length = left.shape
+    # The two fragments may be joined anywhere: within the second read, or before it.
+    chimeras = np.flatnonzero(random.random(count) < library.chimera_rate)
+    is_foreign = np.arange(length) < random.integers(20, 3 * length, (len(chimeras), 1))
+    right[chimeras] = np.where(is_foreign, right[random.integers(0, count, len(chimeras))], right[chimeras])
+    for reads in (left, right):
+        poor = np.flatnonzero(random.random(count) < library.poor_end_rate)
+        is_wrong = np.arange(length) >= random.integers(length // 2, length, (len(poor), 1))
+        is_wrong &= random.random(is_wrong.shape) < 0.5
+        reads[poor] = np.where(is_wrong, random.choice(BASES, is_wrong.shape), reads[poor])

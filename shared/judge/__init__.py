@@ -1,0 +1,1 @@
+"""CNV-JACG: features of calls, and the forests that judge them."""

@@ -1,0 +1,91 @@
+"""genotype-calls: every sample's copy number at every site."""
+
+import argparse
+from collections.abc import Sequence
+
+from cnvlet.tools import frame
+from cnvlet.tools import options as shared
+
+
+def build_parser() -> frame.Parser:
+    parser = frame.Parser(
+        "genotype-calls",
+        "Give every sample a copy number, a genotype and qualities at every site, in one VCF with allele "
+        "frequencies. With a PED, also tell what was inherited and what is de novo.",
+        "genotype-calls -r ref.fa sites.bed *.bam --ped family.ped --readings kept.tsv > cohort.vcf\n"
+        "genotype-calls -r ref.fa sites.bed kept.tsv new.bam > larger.vcf",
+    )
+    add = parser.add_argument
+    add(
+        "sites",
+        type=frame.Input,
+        help="from merge-calls --sites, or calls in any form that it reads; - is standard input",
+    )
+    add(
+        "samples", type=frame.Input, nargs="+",
+        help="reads, a depth and an evidence table for each sample, or the --readings of earlier runs",
+    )  # fmt: skip
+    parser.add_output("the VCF")
+    add(
+        "--vcf-index", type=frame.Output, metavar="FILE", help="compress the VCF and index it: CSI if FILE ends in .csi"
+    )
+    add("--calls", type=frame.Output, metavar="FILE", help="also write a calls table, with a row for each carrier")
+    add("--readings", type=frame.Output, metavar="FILE", help="also write what the samples showed, to add others later")
+    add("--checks", type=frame.Output, metavar="FILE", help="also write the Mendelian and concordance rates")
+    shared.add_reference(parser, required=False, purpose="; needed for reads")
+    shared.add_genes(parser)
+    shared.add_cohort_options(parser)
+    shared.add_revisit_options(parser)
+    parser.add_common_options()
+    return parser
+
+
+def genotype_sites(options: argparse.Namespace) -> None:
+    from functools import partial
+
+    from cnvlet.shared.cohort.families import check_families, require_replicates, write_checks
+    from cnvlet.shared.cohort.genotype import as_sites, genotype, read_samples
+    from cnvlet.shared.formats.call_files import read_calls
+    from cnvlet.shared.formats.calls import write_calls
+    from cnvlet.shared.formats.inputs import display_name
+    from cnvlet.shared.formats.outputs import Outputs
+    from cnvlet.shared.formats.ped import read_ped
+    from cnvlet.shared.formats.readings import readings_table
+    from cnvlet.shared.formats.table_io import write_table
+    from cnvlet.shared.genome.reference import Reference
+    from cnvlet.shared.judge.from_sample import on_contigs_of
+    from cnvlet.shared.judge.samples import open_samples
+    from cnvlet.shared.recipes.results import read_genes
+    from cnvlet.shared.report.export import Export
+
+    frame.require_with("--vcf-index", options.vcf_index, "-o FILE", options.output != "-")
+    frame.require_with("--checks", options.checks, "--ped or --replicates", options.ped or options.replicates)
+    frame.require_distinct(options.samples)
+    given, reference = read_calls(options.sites), Reference(options.reference) if options.reference else None
+    scan, normalize = shared.revisit_options(options)
+    with open_samples(options.samples, reference, scan, options.names, takes_readings=True) as samples:
+        first, names = samples[0], [sample.name for sample in samples]
+        sites = as_sites(on_contigs_of(first, given, display_name(options.sites)), first.contigs)
+        annotation = read_genes(options.genes, first.contigs, first.source)
+        pedigree = read_ped(options.ped, names) if options.ped else {}
+        require_replicates(options.replicates, names)
+        with frame.progress_bar(options) as progress:
+            readings = read_samples(sites.calls, samples, reference, normalize, options.threads, progress)
+    genotypes = genotype(sites, names, readings)
+    checks = check_families(genotypes, pedigree, options.replicates)
+    export = Export.of_cohort(genotypes, first.source, reference)
+    with Outputs() as outputs:
+        if options.readings:
+            writer = partial(write_table, threads=options.threads)
+            outputs.write(options.readings, writer, readings_table(sites, names, readings))
+        if options.calls:
+            outputs.write(options.calls, write_calls, genotypes.carriers())
+        outputs.write(options.checks, write_checks, checks)
+        with outputs.open(options.output, compress=bool(options.vcf_index)) as stream:
+            export.write_vcf(annotation.hits(export.calls) if annotation else None, stream)
+        if options.vcf_index:
+            outputs.index_vcf(options.output, options.vcf_index)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    return frame.run(build_parser(), genotype_sites, argv)
