@@ -57,7 +57,9 @@ def make_genome(source: Source, number: int, folder: Path, threads: int) -> None
     first, second, other = np.split(rolled, np.cumsum([LONGER_CONTIG, SHORTER_CONTIG, OTHER_DNA]))[:3]
     contigs = {"chr1": first, "chrX" if is_male(number) else "chr2": second}
     foreign = LITTLE_FOREIGN if number < GENOMES // 2 else MUCH_FOREIGN[number % len(MUCH_FOREIGN)]
-    genome = hard_genome(contigs, other, foreign, frozenset(["chrX"] * is_male(number)), random.uniform(0.02, 0.11), random)
+    genome = hard_genome(
+        contigs, other, foreign, frozenset(["chrX"] * is_male(number)), random.uniform(0.02, 0.11), random
+    )
     folder.mkdir(parents=True, exist_ok=True)
     write_fasta(genome.reference, folder / FASTA)
     for name, calls in ((TRUTH, _truth(genome)), (PLANTED, _planted(genome))):

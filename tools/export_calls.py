@@ -38,6 +38,7 @@ def export(options: argparse.Namespace) -> None:
     from cnvlet.shared.formats.bedgraph import write_calls_bedgraph, write_depth_bedgraph
     from cnvlet.shared.formats.call_files import read_calls
     from cnvlet.shared.formats.calls import PASS, CallSet
+    from cnvlet.shared.formats.gene_table import write_gene_table
     from cnvlet.shared.formats.inputs import display_name
     from cnvlet.shared.formats.outputs import Outputs
     from cnvlet.shared.formats.seg import write_seg
@@ -56,8 +57,9 @@ def export(options: argparse.Namespace) -> None:
     ready = Export.of(CallSet(given.header, kept), source, reference)
     hits = Annotation.read(options.genes, ready.contigs, source).hits(ready.calls) if options.genes else None
     with Outputs() as outputs:
-        if hits is not None:
-            outputs.write(options.gene_table, ready.write_gene_table, hits)
+        if hits is not None and options.gene_table:
+            with outputs.open(options.gene_table) as stream:
+                write_gene_table(ready.calls, hits, stream)
         if options.seg:
             outputs.write(options.seg, write_seg, read_table(options.segments, "segments"))
         if options.bedgraph:

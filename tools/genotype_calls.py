@@ -2,9 +2,18 @@
 
 import argparse
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
+from cnvlet.shared.errors import InputError
 from cnvlet.tools import frame
 from cnvlet.tools import options as shared
+
+if TYPE_CHECKING:
+    from cnvlet.shared.formats.calls import CallSet
+    from cnvlet.shared.formats.genotypes import Genotypes
+    from cnvlet.shared.formats.outputs import Outputs
+    from cnvlet.shared.genome.reference import Reference
+    from cnvlet.shared.recipes.side_inputs import SideInputs
 
 
 def build_parser() -> frame.Parser:
@@ -23,7 +32,8 @@ def build_parser() -> frame.Parser:
     )
     add(
         "samples", type=frame.Input, nargs="+",
-        help="reads, a depth and an evidence table for each sample, or the --readings of earlier runs",
+        help="reads, a depth and an evidence table for each sample, or the --readings of earlier runs; "
+        "for exomes, the tables from panel-normalize",
     )  # fmt: skip
     parser.add_output("the VCF")
     add(
@@ -41,43 +51,25 @@ def build_parser() -> frame.Parser:
 
 
 def genotype_sites(options: argparse.Namespace) -> None:
-    from functools import partial
-
-    from cnvlet.shared.cohort.families import check_families, require_replicates, write_checks
-    from cnvlet.shared.cohort.genotype import as_sites, genotype, read_samples
+    from cnvlet.shared.cohort.families import check_families, write_checks
     from cnvlet.shared.formats.call_files import read_calls
     from cnvlet.shared.formats.calls import write_calls
-    from cnvlet.shared.formats.inputs import display_name
     from cnvlet.shared.formats.outputs import Outputs
-    from cnvlet.shared.formats.ped import read_ped
-    from cnvlet.shared.formats.readings import readings_table
-    from cnvlet.shared.formats.table_io import write_table
+    from cnvlet.shared.formats.table_io import peek_header
     from cnvlet.shared.genome.reference import Reference
-    from cnvlet.shared.judge.from_sample import on_contigs_of
-    from cnvlet.shared.judge.samples import open_samples
-    from cnvlet.shared.recipes.results import read_genes
     from cnvlet.shared.report.export import Export
 
     frame.require_with("--vcf-index", options.vcf_index, "-o FILE", options.output != "-")
     frame.require_with("--checks", options.checks, "--ped or --replicates", options.ped or options.replicates)
     frame.require_distinct(options.samples)
     given, reference = read_calls(options.sites), Reference(options.reference) if options.reference else None
-    scan, normalize = shared.revisit_options(options)
-    with open_samples(options.samples, reference, scan, options.names, takes_readings=True) as samples:
-        first, names = samples[0], [sample.name for sample in samples]
-        sites = as_sites(on_contigs_of(first, given, display_name(options.sites)), first.contigs)
-        annotation = read_genes(options.genes, first.contigs, first.source)
-        pedigree = read_ped(options.ped, names) if options.ped else {}
-        require_replicates(options.replicates, names)
-        with frame.progress_bar(options) as progress:
-            readings = read_samples(sites.calls, samples, reference, normalize, options.threads, progress)
-    genotypes = genotype(sites, names, readings)
-    checks = check_families(genotypes, pedigree, options.replicates)
-    export = Export.of_cohort(genotypes, first.source, reference)
+    is_exome = (header := peek_header(options.samples[0])) is not None and header.kind == "panel-depth"
     with Outputs() as outputs:
-        if options.readings:
-            writer = partial(write_table, threads=options.threads)
-            outputs.write(options.readings, writer, readings_table(sites, names, readings))
+        genotypes, (pedigree, annotation) = (
+            _of_exomes(options, given) if is_exome else _of_genomes(options, given, reference, outputs)
+        )
+        checks = check_families(genotypes, pedigree, options.replicates)
+        export = Export.of_cohort(genotypes, options.samples[0], reference)
         if options.calls:
             outputs.write(options.calls, write_calls, genotypes.carriers())
         outputs.write(options.checks, write_checks, checks)
@@ -85,6 +77,43 @@ def genotype_sites(options: argparse.Namespace) -> None:
             export.write_vcf(annotation.hits(export.calls) if annotation else None, stream)
         if options.vcf_index:
             outputs.index_vcf(options.output, options.vcf_index)
+
+
+def _of_exomes(options: argparse.Namespace, given: "CallSet") -> tuple["Genotypes", "SideInputs"]:
+    from cnvlet.shared.exome.depths import BatchDepth
+    from cnvlet.shared.exome.genotype import genotype_exomes
+    from cnvlet.shared.formats.inputs import display_name
+    from cnvlet.shared.recipes.side_inputs import read_side_inputs
+
+    if options.readings or options.names:
+        raise InputError("--readings and --names are for genomes. To add an exome, give its panel-depth table too.")
+    depths = [BatchDepth.read(path) for path in options.samples]
+    names = [name for depth in depths for name in depth.names]
+    side = read_side_inputs(shared.family_options(options), names, depths[0].targets.contigs, depths[0].source)
+    return genotype_exomes(given, display_name(options.sites), depths, options.threads), side
+
+
+def _of_genomes(
+    options: argparse.Namespace, given: "CallSet", reference: "Reference | None", outputs: "Outputs"
+) -> tuple["Genotypes", "SideInputs"]:
+    from cnvlet.shared.cohort.genotype import as_sites, genotype, read_samples
+    from cnvlet.shared.formats.inputs import display_name
+    from cnvlet.shared.formats.readings import readings_table
+    from cnvlet.shared.formats.table_io import write_table
+    from cnvlet.shared.judge.from_sample import on_contigs_of
+    from cnvlet.shared.judge.samples import open_samples
+    from cnvlet.shared.recipes.side_inputs import read_side_inputs
+
+    scan, normalize = shared.revisit_options(options)
+    with open_samples(options.samples, reference, scan, options.names, takes_readings=True) as samples:
+        first, names = samples[0], [sample.name for sample in samples]
+        sites = as_sites(on_contigs_of(first, given, display_name(options.sites)), first.contigs)
+        side = read_side_inputs(shared.family_options(options), names, first.contigs, first.source)
+        with frame.progress_bar(options) as progress:
+            readings = read_samples(sites.calls, samples, reference, normalize, options.threads, progress)
+    if options.readings:
+        outputs.write(options.readings, write_table, readings_table(sites, names, readings))
+    return genotype(sites, names, readings), side
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -13,11 +13,12 @@ def build_parser() -> frame.Parser:
         "Call deletions, duplications and aneuploidies from a depth table with a hidden Markov model.",
         "hmm-call sample.depth.tsv --snvs sample.vcf.gz > sample.depth-calls.bed",
     )
-    parser.add_piped_input("depth", "the depth table from gc-normalize")
+    parser.add_piped_input("depth", "the depth table from gc-normalize or, for canoes, from panel-normalize")
     parser.add_output("the calls table")
     parser.add_argument(
-        "--model", choices=["erds", "pse"], default="erds",
-        help="erds: depth and heterozygous SNVs (default); pse: the insert sizes and orientations of read pairs",
+        "--model", choices=["erds", "pse", "canoes"], default="erds",
+        help="erds: depth and heterozygous SNVs (default); pse: the insert sizes and orientations of read pairs; "
+        "canoes: exomes and gene panels",
     )  # fmt: skip
     parser.add_argument(
         "--evidence", type=frame.Input, metavar="FILE", help="for pse: the table from bam-counts --evidence"
@@ -39,9 +40,20 @@ def call(options: argparse.Namespace) -> None:
     is_pse = options.model == "pse"
     frame.require_with("--model pse", is_pse, "--evidence", options.evidence)
     frame.require_with("--evidence", options.evidence, "--model pse", is_pse)
-    frame.require_with("--snvs or --map", options.snvs or options.map, "--model erds", not is_pse)
+    frame.require_with("--snvs or --map", options.snvs or options.map, "--model erds", options.model == "erds")
     frame.require_with("--paralogs", options.paralogs, "--map", options.map)
-    (_call_pse if is_pse else _call_erds)(options)
+    {"erds": _call_erds, "pse": _call_pse, "canoes": _call_canoes}[options.model](options)
+
+
+def _call_canoes(options: argparse.Namespace) -> None:
+    from cnvlet.shared.exome.calls import call_canoes
+    from cnvlet.shared.exome.depths import BatchDepth
+    from cnvlet.shared.formats.calls import write_calls
+    from cnvlet.shared.formats.outputs import Outputs
+
+    calls = call_canoes(BatchDepth.read(options.depth, options.as_published), options.threads)
+    with Outputs() as outputs:
+        outputs.write(options.output, write_calls, calls)
 
 
 def _call_pse(options: argparse.Namespace) -> None:

@@ -2,13 +2,16 @@
 
 import argparse
 import re
+from collections.abc import Callable
+from dataclasses import replace
 
 from cnvlet.shared.depth.options import METHODS, NormalizeOptions
+from cnvlet.shared.exome.options import PanelOptions
 from cnvlet.shared.genome.options import BUILD_NAMES, HIGHEST_PLOIDY, PloidyOptions
 from cnvlet.shared.judge.options import JudgeOptions
-from cnvlet.shared.reads.options import EXCLUDED_FLAGS, ScanOptions
+from cnvlet.shared.reads.options import DUPLICATE_FLAG, EXCLUDED_FLAGS, TARGET_MAPQ, ScanOptions
 from cnvlet.shared.recipes.options import CohortOptions
-from cnvlet.shared.report.options import PICTURES
+from cnvlet.shared.report.options import EXOME_PICTURES, PICTURES
 from cnvlet.tools.frame import Input, Parser, comma_list, number_between, whole_number
 
 
@@ -25,7 +28,19 @@ def add_scan_options(parser: Parser) -> None:
     add("--index", type=Input, metavar="FILE", help="the reads' index, if not beside them; it speeds up --regions")
     add("--sample", metavar="NAME", help="the sample's name (default: from the read groups, else the file name)")
     add("--bin-size", type=whole_number(10, 10**7), metavar="BP", help="(default: from the depth; 100 at 30x)")
-    add("--min-mapq", type=whole_number(0, 60), default=0, metavar="Q", help="count no read below this (default: 0)")
+    _add_read_filters(add)
+
+
+def add_target_scan_options(parser: Parser) -> None:
+    _add_read_filters(parser.add_argument_group("reads").add_argument)
+
+
+def _add_read_filters(add: Callable[..., object]) -> None:
+    add(
+        "--min-mapq", type=whole_number(0, 60), metavar="Q",
+        help=f"count no read below this (default: 0 in bins, {TARGET_MAPQ} on targets)",
+    )  # fmt: skip
+    add("--keep-duplicates", action="store_true", help="count reads marked as duplicates, as amplicons need")
     add(
         "--exclude-flags", type=whole_number(0, 0xFFFF), default=EXCLUDED_FLAGS, metavar="MASK",
         help="count no read with any of these SAM flags (default: 0xF04, which is unmapped, secondary, "
@@ -36,14 +51,43 @@ def add_scan_options(parser: Parser) -> None:
 def scan_options(options: argparse.Namespace, evidence: bool, starts: bool = False) -> ScanOptions:
     return ScanOptions(
         bin_size=options.bin_size,
-        min_mapq=options.min_mapq,
-        excluded_flags=options.exclude_flags,
+        min_mapq=options.min_mapq or 0,
+        excluded_flags=_excluded_flags(options),
         regions=options.regions,
         index=options.index,
         sample=options.sample,
         evidence=evidence,
         starts=starts,
     )
+
+
+def target_scan_options(
+    options: argparse.Namespace, index: str | None = None, sample: str | None = None
+) -> ScanOptions:
+    min_mapq = TARGET_MAPQ if options.min_mapq is None else options.min_mapq
+    return ScanOptions(min_mapq=min_mapq, excluded_flags=_excluded_flags(options), index=index, sample=sample)
+
+
+def _excluded_flags(options: argparse.Namespace) -> int:
+    return int(options.exclude_flags & ~(DUPLICATE_FLAG * options.keep_duplicates))
+
+
+def add_targets(parser: Parser) -> None:
+    parser.add_argument("--targets", type=Input, metavar="BED", help="the capture targets, as BED or an interval list")
+
+
+def add_panel_options(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--panel", type=Input, metavar="FILE", help="a saved panel, whose samples are then the only references")
+    add(
+        "--sample", action="append", default=[], metavar="NAME",
+        help="take only this sample, and the others as its references. May be repeated",
+    )  # fmt: skip
+    _add_ploidy_options(parser)
+
+
+def panel_options(options: argparse.Namespace) -> PanelOptions:
+    return PanelOptions(options.sample, ploidy_options(options), options.as_published)
 
 
 def add_map(parser: Parser) -> None:
@@ -141,10 +185,12 @@ def add_cohort_options(parser: Parser) -> None:
     )  # fmt: skip
 
 
-def cohort_options(options: argparse.Namespace) -> CohortOptions:
-    return CohortOptions(
-        options.names, options.ped, options.replicates, options.genes, options.pictures, options.keep_tables
-    )
+def family_options(options: argparse.Namespace) -> CohortOptions:
+    return CohortOptions(options.names, options.ped, options.replicates, options.genes)
+
+
+def cohort_options(options: argparse.Namespace, is_exome: bool = False) -> CohortOptions:
+    return replace(family_options(options), pictures=pictures(options, is_exome), keep_tables=options.keep_tables)
 
 
 def add_snvs(parser: Parser) -> None:
@@ -159,9 +205,13 @@ def add_genes(parser: Parser) -> None:
 
 def add_pictures(parser: Parser) -> None:
     parser.add_argument(
-        "--pictures", type=whole_number(0), default=PICTURES, metavar="N",
-        help=f"how many calls get a picture in the report (default: {PICTURES})",
+        "--pictures", type=whole_number(0), metavar="N",
+        help=f"how many calls get a picture in the report (default: {PICTURES}; {EXOME_PICTURES} for exomes)",
     )  # fmt: skip
+
+
+def pictures(options: argparse.Namespace, is_exome: bool = False) -> int:
+    return int(options.pictures) if options.pictures is not None else EXOME_PICTURES if is_exome else PICTURES
 
 
 def add_penalty(parser: Parser) -> None:

@@ -14,8 +14,8 @@ def build_parser() -> frame.Parser:
     parser = frame.Parser(
         "cnvlet",
         "Find copy-number variants in short reads. The steps are also executables of their own: bam-counts, "
-        "paralog-map, gc-normalize, hmm-call, bic-segment, pem-refine, merge-calls, jacg-features, rf-judge, rf-train, "
-        "genotype-calls, purity-fit, cnv-regions, export-calls and cnv-report.",
+        "paralog-map, gc-normalize, panel-normalize, hmm-call, bic-segment, pem-refine, merge-calls, jacg-features, "
+        "rf-judge, rf-train, genotype-calls, purity-fit, cnv-regions, export-calls and cnv-report.",
         "cnvlet demo\ncnvlet germline -r ref.fa -o out sample.bam",
     )
     parser.add_version()
@@ -47,6 +47,17 @@ def build_parser() -> frame.Parser:
     shared.add_model(germline)
     _add_analysis_options(germline, EM)
     germline.set_defaults(recipe=run_germline)
+    _add_exome(
+        recipes.add_parser(
+            "exome",
+            help="call a batch of exomes or gene panels",
+            description="Call and genotype a batch of exomes or gene panels, down to single exons. DIR gets calls.bed, "
+            "calls.vcf.gz, poor-targets.tsv, report.html and qc_mqc.json.",
+            example="cnvlet exome -r ref.fa --targets kit.bed -o out --save-panel *.bam\n"
+            "cnvlet exome -r ref.fa --targets kit.bed -o new --panel out/panel.tsv.gz new.bam\n"
+            "cnvlet exome --counts matrix.tsv -o out",
+        )
+    )
     _add_judge(
         recipes.add_parser(
             "judge",
@@ -76,6 +87,24 @@ def _add_samples(parser: frame.Parser) -> None:
         "may stand for its reads",
     )  # fmt: skip
     shared.add_cohort_options(parser)
+
+
+def _add_exome(parser: frame.Parser) -> None:
+    add = parser.add_argument
+    add("samples", type=frame.Input, nargs="*", metavar="READS", help="BAM, CRAM or SAM, sorted by position")
+    shared.add_targets(parser)
+    shared.add_reference(parser, required=False, purpose="; not needed for --counts")
+    add(
+        "--counts", type=frame.Input, action="append", default=[], metavar="MATRIX",
+        help="counts instead of reads: a matrix, or a table from bam-counts --targets. May be repeated",
+    )  # fmt: skip
+    add("--save-panel", action="store_true", help="also write the samples that pass QC as panel.tsv.gz")
+    shared.add_cohort_options(parser)
+    _add_result_options(parser)
+    shared.add_panel_options(parser)
+    shared.add_target_scan_options(parser)
+    parser.add_common_options()
+    parser.set_defaults(recipe=run_exome)
 
 
 def _add_judge(parser: frame.Parser) -> None:
@@ -152,7 +181,7 @@ def run_somatic(options: argparse.Namespace) -> None:
     )  # fmt: skip
     settings = somatic.SomaticOptions(
         shared.scan_options(options, evidence=False), shared.normalize_options(options),
-        options.penalty, options.purity, options.tumor_ploidy, options.keep_tables, options.pictures,
+        options.penalty, options.purity, options.tumor_ploidy, options.keep_tables, shared.pictures(options),
     )  # fmt: skip
     with frame.progress_bar(options) as progress:
         somatic.run_somatic(inputs, options.output, settings, options.threads, progress)
@@ -169,6 +198,22 @@ def run_germline(options: argparse.Namespace) -> None:
     )  # fmt: skip
     with frame.progress_bar(options) as progress:
         germline.run_germline(options.samples, options.reference, options.output, settings, options.threads, progress)
+
+
+def run_exome(options: argparse.Namespace) -> None:
+    from cnvlet.shared.recipes import exome
+
+    if bool(options.counts) == bool(options.samples) or bool(options.samples) != bool(options.targets):
+        raise InputError("give either reads with --targets and -r, or --counts.")
+    _check_folder(options)
+    frame.require_distinct([*options.samples, *options.counts])
+    inputs = exome.ExomeInputs(options.samples, options.targets, options.counts, options.reference, options.panel)
+    settings = exome.ExomeOptions(
+        shared.target_scan_options(options), shared.panel_options(options),
+        shared.cohort_options(options, is_exome=True), options.save_panel,
+    )  # fmt: skip
+    with frame.progress_bar(options) as progress:
+        exome.run_exome(inputs, options.output, settings, options.threads, progress)
 
 
 def run_judge(options: argparse.Namespace) -> None:

@@ -81,6 +81,8 @@ class _Trio:
 
         self._child, self._change = cells[:, child], change[:, child]
         self._changes, self._copies, self._nq = map(of_parents, (change, cells["expected_cn"], cells["nq"]))
+        # An exome may have only part of a site. By CANOES's rule it has passed that on if its SQ beats its NQ.
+        self._has_some = (self._changes > 0) | (of_parents(cells["sq"]) > self._nq)
         self._is_gain = np.array([site.sign > 0 for site in genotypes.sites.calls], bool)
         # A single copy, as of a son's X or Y, comes from the parent who has more of that chromosome.
         is_absent = np.array([own is None for own in parents])[:, None]
@@ -88,7 +90,7 @@ class _Trio:
         self._gives = (self._child["expected_cn"] != 1) | (copies >= copies[::-1])
 
     def note_inheritance(self) -> None:
-        mother, father = (self._changes > 0) & self._gives
+        mother, father = self._has_some & self._gives
         is_known = ((self._changes >= 0) | ~self._gives).all(axis=0) & (self._change > 0)
         quality = np.minimum(np.where(self._gives, self._nq, np.inf).min(axis=0), self._child["carrier_quality"])
         is_new = is_known & ~mother & ~father

@@ -16,7 +16,7 @@ from cnvlet.shared.formats.table_io import read_table
 from cnvlet.shared.genome.overlaps import CallIndex
 from cnvlet.shared.genome.reference import Reference
 from cnvlet.shared.judge.around import scan_around
-from cnvlet.shared.judge.copies import DOUBT_OF_A_CALL, likeliest_copies, no_readings, signs_of, take_readings
+from cnvlet.shared.judge.copies import DOUBT_OF_A_CALL, likeliest_copies, no_readings, take_readings
 from cnvlet.shared.judge.locate import SampleTables, locate
 from cnvlet.shared.judge.samples import Given, KeptTables
 from cnvlet.shared.parallel import map_contigs
@@ -103,8 +103,8 @@ def _earlier_readings(sites: Sequence[Call], path: str) -> Array:
 
 
 def genotype(sites: CallSet, samples: Sequence[str], readings: Array) -> Genotypes:
-    is_claimed = claims(sites.calls, samples)
-    copies = likeliest_copies(readings, signs_of(sites.calls), np.where(is_claimed, DOUBT_OF_A_CALL, 1))
+    is_claimed, signs = claims(sites.calls, samples), np.array([site.sign for site in sites.calls], np.int64)
+    copies = likeliest_copies(readings, signs, np.where(is_claimed, DOUBT_OF_A_CALL, 1))
     # Depth at one of several indistinguishable regions does not count its copies.
     is_known = (copies.cn >= 0) & np.array([not site.paralog_set for site in sites.calls], bool)[:, None]
     cells = unknown_cells(*readings.shape)
@@ -117,7 +117,7 @@ def genotype(sites: CallSet, samples: Sequence[str], readings: Array) -> Genotyp
     for name in ("cn_estimate", "pairs", "splits", "clips", *known):
         cells[name][is_known] = (known[name] if name in known else readings[name])[is_known]
     cells["expected_cn"] = readings["expected_cn"]
-    cells["is_carrier"] = np.where(is_known, copies.cn != readings["expected_cn"], is_claimed)
+    cells["is_carrier"] = np.where(is_known, (copies.cn - readings["expected_cn"]) * signs[:, None] > 0, is_claimed)
     cells["mosaic_fraction"] = np.where(cells["is_carrier"] & is_known, readings["mosaic_fraction"], np.nan)
     return with_site_verdicts(Genotypes(sites, list(samples), cells))
 

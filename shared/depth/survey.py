@@ -114,7 +114,8 @@ def _require_even_coverage(sample: Array, reads_per_base: float, name: str) -> N
     if is_bare.mean() > MOST_BARE:
         raise InputError(
             f"sample {name} looks like an exome, a gene panel or RNA: {is_bare.mean():.0%} of the sequence has almost "
-            "no reads. This analysis is for whole genomes; for parts of one, give their BED with --regions."
+            "no reads. This analysis is for whole genomes: use `cnvlet exome` for captured targets, or give "
+            "the BED of the sequenced parts with --regions."
         )
 
 

@@ -28,7 +28,9 @@ LOW_QUALITY, LOW_MAPPABILITY, PILEUP, NO_SUPPORT, NO_DEPTH = (
 )
 POSSIBLE_PAR, SPIKE, GERMLINE, SHORT = "PossiblePAR", "Spike", "Germline", "Short"
 NO_CARRIER, NOT_ASSESSED, REDUNDANT = "NoCarrier", "NotAssessed", "Redundant"
+FAILED_SAMPLE = "FailedSample"
 FILTERS = {
+    FAILED_SAMPLE: "Its sample failed QC",
     NO_CARRIER: "A site whose genotypes show no carrier",
     NOT_ASSESSED: "On a contig whose depth is not assessed in this sample",
     REDUNDANT: "Another call accounts for this one",

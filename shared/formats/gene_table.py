@@ -18,6 +18,8 @@ class GeneHit:
     is_whole: bool
     exons: tuple[int, int] | None  # The first and last that the call touches, counted from the 5' end.
     exon_count: int
+    start: int
+    end: int
 
     @property
     def overlap(self) -> str:

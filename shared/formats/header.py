@@ -19,6 +19,8 @@ MADE_BY = {
     "alleles": "bam-counts --alleles",
     "segments": "bic-segment --segments",
     "readings": "genotype-calls --readings",
+    "panel": "panel-normalize --save-panel",
+    "panel-depth": "panel-normalize",
     "calls": "hmm-call or pem-refine",
 }
 
@@ -101,7 +103,9 @@ def parse_header(path: str, lines: Iterable[tuple[int, str]]) -> Header:
 def require_kind(path: str, header: Header, kind: str) -> None:
     if header.kind != kind:
         found = f"a {header.kind} table" if header.kind else "no cnvlet table (the ##table line is missing)"
-        raise InputError(f"{display_name(path)}: this is {found}. Give the {kind} table that {MADE_BY[kind]} writes.")
+        remedy = f"Give the {kind} table that {MADE_BY[kind]} writes"
+        remedy += ", or use `hmm-call --model canoes` on this one" * ((header.kind, kind) == ("panel-depth", "depth"))
+        raise InputError(f"{display_name(path)}: this is {found}. {remedy}.")
 
 
 def require_same_sample(headers: dict[str, Header]) -> None:

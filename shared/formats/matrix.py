@@ -6,19 +6,20 @@ from cnvlet.shared.arrays import Array, runs
 from cnvlet.shared.errors import InputError, some_of
 from cnvlet.shared.formats.header import Header
 from cnvlet.shared.formats.inputs import display_name, open_bytes
-from cnvlet.shared.formats.schemas import COUNTS, types_of
+from cnvlet.shared.formats.schemas import COUNTS, TARGETS, types_of
 from cnvlet.shared.formats.sheets import Sheet, read_sheet
 from cnvlet.shared.formats.table import Table, TableBuilder
-from cnvlet.shared.formats.table_io import parse_table
+from cnvlet.shared.formats.table_io import is_table, parse_table
 
 SPELLINGS = {
     "chrom": ("chr", "chromosome", "contig", "seqnames"),
     "start": ("chromstart",),
     "end": ("stop", "chromend"),
-    "name": ("gene",),
+    "name": ("gene", "exon", "target"),
     "gc": (),
     "mappability": ("map",),
 }
+PLACE = ("chrom", "start", "end")
 TOP_MAPQ = 60
 # A matrix has no mapping qualities. Trust in a bin rises between these mappabilities instead.
 UNTRUSTED, TRUSTED = 0.5, 0.9
@@ -27,15 +28,17 @@ UNTRUSTED, TRUSTED = 0.5, 0.9
 def read_counts(path: str, sample: str | None) -> Table:
     """A counts table, or one sample's column of a matrix."""
     with open_bytes(path) as stream:
-        start = stream.peek(16).removeprefix(b"\xef\xbb\xbf")[:8]  # type: ignore[attr-defined]
-        if b"##table=".startswith(start):
-            return parse_table(path, stream, "counts")
-        return Matrix(read_sheet(path, stream, SPELLINGS, ("chrom", "start", "end"))).counts(sample)
+        if is_table(stream):
+            table = parse_table(path, stream, "counts")
+            if table.header.facts.get(TARGETS):
+                raise InputError(f"{display_name(path)}: these are counts over targets. Give them to panel-normalize.")
+            return table
+        return Matrix(read_sheet(path, stream, SPELLINGS, PLACE)).counts(sample)
 
 
 def read_matrix(path: str) -> "Matrix":
     with open_bytes(path) as stream:
-        return Matrix(read_sheet(path, stream, SPELLINGS, ("chrom", "start", "end")))
+        return Matrix(read_sheet(path, stream, SPELLINGS, PLACE))
 
 
 class Matrix:
@@ -61,7 +64,11 @@ class Matrix:
             raise InputError(f"{display_name(self._sheet.path)}: {problem}. Its samples are: {listed}.")
         sample = sample or self.samples[0]
         count = self._sheet.numbers(sample, whole=True, may_be_missing=True)[self._order]
-        shares = {name: self._share(name) for name in ("gc", "mappability") if name in self._sheet.cells.columns}
+        shares = {
+            name: shares_of(self._sheet, name)[self._order]
+            for name in ("gc", "mappability")
+            if name in self._sheet.cells.columns
+        }
         mappability = np.nan_to_num(shares.get("mappability", np.ones(len(count))))
         columns = {"start": self._start, "end": self._end, "count": np.nan_to_num(count), "low_share": 1 - mappability}
         columns["mapq"] = np.rint(TOP_MAPQ * np.clip((mappability - UNTRUSTED) / (TRUSTED - UNTRUSTED), 0, 1))
@@ -91,13 +98,11 @@ class Matrix:
         }
         return builder.finish(Header("counts", sample, lengths, (), facts))
 
-    def _share(self, name: str) -> Array:
-        """From 0 to 1, or as percentages. HMMcopy writes -1 for unknown."""
-        sheet = Sheet(
-            self._sheet.path, self._sheet.cells.select(self._sheet.cells[name].replace("-1", "")), self._sheet.lines
-        )
-        values = sheet.numbers(name, may_be_missing=True)
-        if (values > 100).any():
-            raise sheet.error(int((values > 100).argmax()), f"{name} is over 100. Give a share or a percentage.")
-        shares: Array = values[self._order] / (100 if (values > 1).any() else 1)
-        return shares
+
+def shares_of(whole: Sheet, name: str) -> Array:
+    """From 0 to 1, or as percentages. HMMcopy writes -1 for unknown."""
+    sheet = Sheet(whole.path, whole.cells.select(whole.cells[name].replace("-1", "")), whole.lines)
+    values = sheet.numbers(name, may_be_missing=True)
+    if (values > 100).any():
+        raise sheet.error(int((values > 100).argmax()), f"{name} is over 100. Give a share or a percentage.")
+    return np.asarray(values / (100 if (values > 1).any() else 1))

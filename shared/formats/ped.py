@@ -2,7 +2,7 @@
 
 import csv
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from cnvlet.shared.errors import InputError, some_of
@@ -51,6 +51,23 @@ def read_ped(path: str, samples: Collection[str]) -> Pedigree:
     if absent := [name for name in samples if name not in people and name not in parents]:
         log.warning("%s does not list %s, who are taken to be unrelated", display_name(path), some_of(absent))
     return people
+
+
+def kindreds(names: Sequence[str], pedigree: Pedigree) -> list[int]:
+    """A number for each name, shared by those of one family or of one line of descent."""
+    leaders: dict[tuple[str, str], tuple[str, str]] = {}
+
+    def leader(key: tuple[str, str]) -> tuple[str, str]:
+        while (above := leaders.setdefault(key, key)) != key:
+            key = above
+        return key
+
+    for name, person in pedigree.items():
+        ties = [("person", own) for own in (person.father, person.mother) if own]
+        for tie in ties + [("family", person.family)] * (person.family.lower() not in NOBODY):
+            leaders[leader(("person", name))] = leader(tie)
+    numbers: dict[tuple[str, str], int] = {}
+    return [numbers.setdefault(leader(("person", name)), len(numbers)) for name in names]
 
 
 def _cells(line: str) -> list[str]:

@@ -8,10 +8,8 @@ from cnvlet.shared.arrays import Array, runs
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.calls import DEL, DUP, Call, CallSet
 from cnvlet.shared.formats.header import Header
-from cnvlet.shared.formats.schemas import READING, REQUIRED
+from cnvlet.shared.formats.schemas import READING, REQUIRED, SAMPLES
 from cnvlet.shared.formats.table import Table, TableBuilder
-
-SAMPLES = "samples"
 
 
 def readings_table(sites: CallSet, samples: Sequence[str], readings: Array) -> Table:

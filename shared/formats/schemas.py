@@ -6,6 +6,9 @@ from typing import Any
 import numpy as np
 
 FLANK_BASES = 32
+PANEL_DEPTH = "panel-depth"
+# Facts in headers: who the samples of a table of several are; and that its rows are capture targets, not bins.
+SAMPLES, TARGETS = "samples", "targets"
 TEXT: np.dtype[Any] = np.dtypes.StringDType()
 
 
@@ -57,11 +60,11 @@ FITTED = np.dtype(
 DECIDED, AMBIGUOUS, GIVEN, NO_SIGNAL = "decided", "ambiguous", "given", "no signal"
 # These may be missing, which in memory is NaN or -1.
 MAY_BE_MISSING = {"normal_log2", "cn", "cn_estimate", "minor_cn", "loh", "mosaic_fraction", "minor_fraction"}
-MAY_BE_MISSING |= {"expected_cn", "far_cn"}
+MAY_BE_MISSING |= {"expected_cn", "plain_cn", "far_cn"}
 MAY_BE_NEGATIVE = {"log2", "normal_log2", "depth_1", "depth_2", "depth_3"}
 # What one sample shows at one site. Each `depth_` is the log likelihood of that many copies' change, against none.
 READING = np.dtype(
-    [("expected_cn", "i2"), ("far_cn", "i2")]
+    [("expected_cn", "i2"), ("plain_cn", "i2"), ("far_cn", "i2")]
     + [(name, "f4") for name in ("cn_estimate", "mosaic_fraction", "depth_1", "depth_2", "depth_3")]
     + [("support", "f4"), ("support_per_copy", "f4"), ("clean", "u1")]
     + [("pairs", "u4"), ("splits", "u4"), ("clips", "u4")]
@@ -95,15 +98,20 @@ REQUIRED = {
     "alleles": types_of(ALLELES),
     "segments": types_of(SEGMENTS),
     "readings": types_of(np.dtype([*_PLACE, ("type", "u1"), ("sample", "u4")]), READING),
+    "panel": types_of(np.dtype(_PLACE)),
+    PANEL_DEPTH: types_of(np.dtype(_PLACE)),
     "starts": types_of(STARTS),
     "evidence": types_of(EVIDENCE),
 }
 _SHARES = np.dtype([("gc", "f4"), ("mappability", "f4")])
 _OPTIONAL = {"counts": types_of(INSERTS, _SHARES), "depth": types_of(INSERTS, _SHARES), "segments": types_of(FITTED)}
+_OPTIONAL |= dict.fromkeys(
+    ("panel", PANEL_DEPTH), types_of(np.dtype([("count", "u4"), ("variance", "f4")]), NORMALISED)
+)
 
 
 def column_type(kind: str, name: str) -> np.dtype[np.generic]:
-    """`count.2` is the second library's `count`. Columns that we do not know are text, and pass through."""
+    """`count.2` is the second library's or sample's `count`. Columns that we do not know are text, and pass through."""
     known = _OPTIONAL.get(kind, {}) | REQUIRED[kind]
     stem, _, library = name.partition(".")
     return known.get(stem if library.isdigit() else name, TEXT)

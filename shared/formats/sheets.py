@@ -2,9 +2,10 @@
 
 import csv
 import io
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 
 import numpy as np
 import polars as pl
@@ -53,19 +54,53 @@ class Sheet:
 def read_sheet(
     path: str, stream: BinaryIO, spellings: Mapping[str, Collection[str]], required: Collection[str]
 ) -> Sheet:
-    """The heading is the first row that names the required columns, which also shows the separator."""
+    (sheet,) = read_sheet_parts(path, stream, spellings, required)
+    return sheet
+
+
+def read_sheet_parts(
+    path: str,
+    stream: BinaryIO,
+    spellings: Mapping[str, Collection[str]],
+    required: Collection[str],
+    letters: int = -1,
+    name_bare: Callable[[list[str]], list[str] | None] = lambda _: None,
+) -> Iterator[Sheet]:
+    """The heading is the first row that names the required columns, which also shows the separator.
+
+    Each part has about so many `letters`. `name_bare` may name the columns of a first row that is no heading.
+    """
     usual = {spelling: name for name, others in spellings.items() for spelling in (name, *others)}
-    stream = io.BytesIO(stream.read().replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
-    for number, line in enumerate(stream, 1):
-        text = line.decode("utf-8-sig")
-        for separator in "\t,; ":
-            given = [cell.strip() for cell in _cells_of(text, separator)]
-            names = [usual.get(cell.lower().lstrip("# "), cell) for cell in given]
-            if set(required) <= set(names):
-                return _read_rows(path, stream, number, names, separator)
-        if number > MOST_TITLE_ROWS and not text.startswith("#"):
-            break
+    with io.TextIOWrapper(stream, encoding="utf-8-sig") as text:
+        for number, line in enumerate(iter(text.readline, ""), 1):
+            for separator in "\t,; ":
+                given = [cell.strip() for cell in _cells_of(line, separator)]
+                names = [usual.get(cell.lower().lstrip("# "), cell) for cell in given]
+                bare = name_bare(given) if number == 1 else None
+                if bare or set(required) <= set(names):
+                    yield from _parts(
+                        path, text, line if bare else "", number - bool(bare), bare or names, separator, letters
+                    )
+                    return
+            if number > MOST_TITLE_ROWS and not line.startswith("#"):
+                break
     raise InputError(f"{display_name(path)}: no heading row names the columns {some_of(required)}. Add one at the top.")
+
+
+def _parts(
+    path: str, text: TextIO, unread: str, heading_line: int, names: list[str], separator: str, letters: int
+) -> Iterator[Sheet]:
+    if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
+        raise line_error(path, heading_line, f"there are two columns named {repeated[0]}. Rename one.")
+    lines_before, is_empty = heading_line, True
+    while rows := unread + text.read(letters) + text.readline():
+        part = _read_rows(path, rows, lines_before, names, separator)
+        lines_before, unread = lines_before + rows.count("\n"), ""
+        if len(part.cells):
+            is_empty = False
+            yield part
+    if is_empty:
+        raise InputError(f"{display_name(path)}: it has a heading but no rows. Give a table with data.")
 
 
 def _cells_of(line: str, separator: str) -> list[str]:
@@ -75,25 +110,19 @@ def _cells_of(line: str, separator: str) -> list[str]:
         return []
 
 
-def _read_rows(path: str, stream: BinaryIO, heading_line: int, names: list[str], separator: str) -> Sheet:
-    if repeated := [name for place, name in enumerate(names) if name and name in names[:place]]:
-        raise line_error(path, heading_line, f"there are two columns named {repeated[0]}. Rename one.")
+def _read_rows(path: str, rows: str, lines_before: int, names: list[str], separator: str) -> Sheet:
     # One column more than the heading has, to notice rows that are too long.
     columns = [name or f"\0{place}" for place, name in enumerate([*names, ""])]
-    heading = separator.join(map(str, range(len(columns)))).encode() + b"\n"
-    data = heading + stream.read()
+    data = f"{separator.join(map(str, range(len(columns))))}\n{rows}".encode()
     try:
         cells = pl.read_csv(io.BytesIO(data), separator=separator, infer_schema=False, truncate_ragged_lines=True)
     except pl.exceptions.PolarsError as error:
-        data.decode()  # Names the commonest cause, if that is it.
         raise InputError(f"{display_name(path)}: its quotation marks do not pair up. Remove the stray one.") from error
     cells.columns = columns
     cells = cells.select(pl.all().fill_null("").str.strip_chars())
     is_blank = cells.select(pl.all_horizontal(pl.all() == "") | pl.nth(0).str.starts_with("#")).to_series()
-    sheet = Sheet(path, cells.filter(~is_blank), heading_line + 1 + (~is_blank).arg_true().to_numpy())
-    if not len(sheet.cells):
-        raise InputError(f"{display_name(path)}: it has a heading but no rows. Give a table with data.")
+    sheet = Sheet(path, cells.filter(~is_blank), lines_before + 1 + (~is_blank).arg_true().to_numpy())
     for name in (name for name in columns if name.startswith("\0")):
         if (is_filled := sheet.cells[name] != "").any():
             raise sheet.error(is_filled.arg_true()[0], "the row has a value in a column without a heading. Remove it.")
-    return Sheet(path, sheet.cells.select(name for name in names if name), sheet.lines)
+    return Sheet(path, sheet.cells[[name for name in names if name]], sheet.lines)

@@ -1,6 +1,7 @@
 """Counts, depth, starts and evidence tables as TSV."""
 
 import io
+import os
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import closing
@@ -19,7 +20,7 @@ from cnvlet.shared.formats.schemas import LABELS, MAY_BE_MISSING, MAY_BE_NEGATIV
 from cnvlet.shared.formats.table import Table, TableBuilder
 from cnvlet.shared.parallel import map_stream
 
-ROWS_PER_WRITE = 50_000
+ROWS_PER_WRITE, CELLS_PER_WRITE = 50_000, 10_000_000
 MOST_WRITING_THREADS = 4
 BYTES_PER_READ = 8 << 20
 LONGEST_LINE = 64 << 20
@@ -35,7 +36,13 @@ def write_table(table: Table, stream: BinaryIO, threads: int = 1) -> None:
         chrom = contigs.gather(np.searchsorted(stops, np.arange(rows.start, rows.stop), side="right"))
         return _as_tsv(pl.DataFrame([chrom, *(_to_text(name, column[rows]) for name, column in table.columns.items())]))
 
-    stream.writelines(map_stream(text_of, table.batches(ROWS_PER_WRITE), min(threads, MOST_WRITING_THREADS)))
+    stream.writelines(
+        map_stream(
+            text_of,
+            table.batches(min(ROWS_PER_WRITE, CELLS_PER_WRITE // len(table.columns) + 1)),
+            min(threads, MOST_WRITING_THREADS),
+        )
+    )
 
 
 def write_rows(frame: pl.DataFrame, stream: BinaryIO) -> None:
@@ -49,13 +56,21 @@ def _as_tsv(frame: pl.DataFrame) -> memoryview:
     return text.getbuffer()
 
 
-def read_table(path: str, kind: str) -> Table:
+def read_table(path: str, kind: str, other_kind: str | None = None) -> Table:
     with open_bytes(path) as stream:
-        return parse_table(path, stream, kind)
+        return parse_table(path, stream, kind, other_kind)
+
+
+def is_table(stream: BinaryIO) -> bool:
+    """Takes nothing from the stream. An empty one counts as a table cut short."""
+    start = stream.peek(16).removeprefix(BOM_UTF8)[:8]  # type: ignore[attr-defined]
+    return b"##table=".startswith(start)
 
 
 def peek_header(path: str) -> Header | None:
     """None if the file is no cnvlet table."""
+    if not os.path.isfile(path):  # A stream cannot be looked into twice.
+        return None
     with open_bytes(path) as stream:
         if not stream.read(16).removeprefix(BOM_UTF8).startswith(b"##table="):
             return None
@@ -63,8 +78,9 @@ def peek_header(path: str) -> Header | None:
         return parse_header(path, takewhile(lambda numbered: numbered[1].startswith("##"), lines))
 
 
-def parse_table(path: str, stream: BinaryIO, kind: str) -> Table:
-    header, names, number = _read_preamble(path, stream, kind)
+def parse_table(path: str, stream: BinaryIO, kind: str, other_kind: str | None = None) -> Table:
+    header, names, number = _read_preamble(path, stream, kind, other_kind)
+    kind = header.kind
     types = {name: column_type(kind, name) for name in names[1:]}
     builder = TableBuilder(types)
     last_start = 0
@@ -90,7 +106,7 @@ def parse_table(path: str, stream: BinaryIO, kind: str) -> Table:
     return table
 
 
-def _read_preamble(path: str, stream: BinaryIO, kind: str) -> tuple[Header, list[str], int]:
+def _read_preamble(path: str, stream: BinaryIO, kind: str, other_kind: str | None) -> tuple[Header, list[str], int]:
     """The header, the column names, and the number of the first row's line."""
     lines: list[str] = []
     while (line := stream.readline(LONGEST_LINE).decode("utf-8-sig")).startswith("##") and line.endswith("\n"):
@@ -98,6 +114,7 @@ def _read_preamble(path: str, stream: BinaryIO, kind: str) -> tuple[Header, list
     if not line.endswith("\n"):
         raise _cut_short(path, kind, "it ends before its first row" if lines or line else "it is empty")
     header = parse_header(path, enumerate(lines, 1))
+    kind = other_kind if other_kind == header.kind else kind
     require_kind(path, header, kind)
     names = line.rstrip("\r\n").removeprefix("#").split("\t")
     missing = [name for name in ("chrom", *REQUIRED[kind]) if name not in names]

@@ -82,8 +82,8 @@ def genotype(call: Call) -> str:
         return "./1"
     expected = 2 if call.expected_cn is None else call.expected_cn
     change = -1 if call.cn is None else (call.cn - expected) * call.sign
-    is_refuted = change == 0 and call.gq is not None
-    return genotype_text(call.type == DUP, not is_refuted, change, expected)
+    is_refuted = change <= 0 and None not in (call.cn, call.gq)
+    return genotype_text(call.type == DUP, not is_refuted, 0 if is_refuted else change, expected)
 
 
 def genotype_text(is_gain: bool, is_carrier: bool, change: int, expected: int) -> str:

@@ -57,21 +57,28 @@ def place_calls(calls: Sequence[Call], source: str, contigs: Mapping[str, int], 
     return [call if call.chrom in contigs else replace(call, chrom=names[call.chrom]) for call in calls]
 
 
+def shared_contigs(
+    last_starts: Mapping[str, int], path: str, contigs: Mapping[str, int], contigs_source: str
+) -> dict[str, str]:
+    """The name in `contigs` for each contig of a file of intervals, the last of which must start on it."""
+    names = match_names(last_starts, path, contigs, contigs_source)
+    if absent := [name for name in last_starts if name not in names]:
+        log.warning("%s: left out the regions on %s, which %s lacks", path, some_of(absent), contigs_source)
+    for name, contig in names.items():
+        if last_starts[name] >= contigs[contig]:
+            raise InputError(
+                f"{path}: a region starts at {name}:{last_starts[name]}, but that contig is {contigs[contig]} bp long "
+                f"in {contigs_source}. Give regions made for the same reference."
+            )
+    return names
+
+
 def read_regions_on(path: str, contigs: Mapping[str, int], contigs_source: str) -> Regions:
     """A BED file's regions, named as in `contigs` and cut to their lengths."""
-    given = read_regions(path)
-    names = match_names(given, path, contigs, contigs_source)
-    if absent := [name for name in given if name not in names]:
-        log.warning("%s: left out the regions on %s, which %s lacks", path, some_of(absent), contigs_source)
-    regions: Regions = {}
-    for name, contig in names.items():
-        length = contigs[contig]
-        if given[name][-1][0] >= length:
-            raise InputError(
-                f"{path}: a region starts at {name}:{given[name][-1][0]}, but that contig is {length} bp long in "
-                f"{contigs_source}. Give regions made for the same reference."
-            )
-        inside = [(start, min(end, length)) for start, end in given[name]]
+    given, regions = read_regions(path), Regions()
+    last_starts = {name: own[-1][0] for name, own in given.items()}
+    for name, contig in shared_contigs(last_starts, path, contigs, contigs_source).items():
+        inside = [(start, min(end, contigs[contig])) for start, end in given[name]]
         regions[contig] = merge_intervals(regions.get(contig, []) + inside)
     return regions
 

@@ -57,4 +57,4 @@ def _best_hit(call: Call, transcripts: list[Transcript]) -> GeneHit:
     exons = merge_intervals(best.exons)[:: -1 if best.strand == "-" else 1]
     hit = [number for number, (start, end) in enumerate(exons, 1) if start < call.end and call.start < end]
     is_whole = call.start <= best.start and best.end <= call.end
-    return GeneHit(best.gene, best.name, is_whole, (hit[0], hit[-1]) if hit else None, len(exons))
+    return GeneHit(best.gene, best.name, is_whole, (hit[0], hit[-1]) if hit else None, len(exons), best.start, best.end)

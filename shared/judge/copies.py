@@ -5,18 +5,16 @@ an aligner shows differs from site to site but not between samples, so they lear
 allele frequency.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.depth.likelihood import COST_OF_MOSAIC, READS_TO_ROUND, SHORTEST_MOSAIC
-from cnvlet.shared.formats.calls import Call
 from cnvlet.shared.formats.schemas import READING
 from cnvlet.shared.judge.locate import Located
 from cnvlet.shared.junctions.judge import expected_support
-from cnvlet.shared.segment.depth_calls import HIGHEST_QUALITY, mosaic_fractions
+from cnvlet.shared.segment.depth_calls import mosaic_fractions, phred
 
 STATES = np.arange(4)
 DEPTH_COLUMNS = [f"depth_{state}" for state in STATES]
@@ -39,6 +37,7 @@ JUNCTION_WITHOUT_CHANGE = 0.002  # As at an insertion that shares the site's end
 PRIOR_CARRYING, PRIOR_PLAIN = 0.6, 1.4
 MULTIPLE_COPIES = 0.12  # The share of a duplication's carriers with more than one extra copy on a chromosome.
 DOUBT_OF_A_CALL = 0.01
+OPPOSITE_LOG_ODDS = 8.0  # For a sample without the event to be given the copy number of its opposite.
 FEWEST_READS = 1.0  # Expected of one copy, for depth to say anything.
 ROUNDS = 4
 CELLS_AT_ONCE = 50_000
@@ -56,7 +55,7 @@ class Copies:
 
 def no_readings(count: int) -> Array:
     readings = np.zeros(count, READING)
-    readings["expected_cn"] = readings["far_cn"] = -1
+    readings["expected_cn"] = readings["plain_cn"] = readings["far_cn"] = -1
     readings["cn_estimate"] = readings["mosaic_fraction"] = np.nan
     return readings
 
@@ -81,6 +80,8 @@ def take_readings(located: Located) -> Array:
     for name, own, option in zip(DEPTH_COLUMNS[1:], scores[1:], options[1:], strict=True):
         readings[name] = np.where(option >= 0, own, IMPOSSIBLE).round(2)
     readings["expected_cn"], readings["far_cn"] = baseline, np.maximum(options[3], 0)
+    opposite, log_odds = depths.best_change(baseline, ~located.is_gain)
+    readings["plain_cn"] = np.where(log_odds > OPPOSITE_LOG_ODDS, opposite, baseline)
     readings["cn_estimate"] = np.where(depths.per_copy >= FEWEST_READS, depths.copies, np.nan).round(2)
     readings["mosaic_fraction"] = np.where(change > 0, mosaic_fractions(depths, baseline), np.nan).round(2)
     # The stacks at a dispersed copy's two ends do for it what a junction does for the others.
@@ -88,7 +89,9 @@ def take_readings(located: Located) -> Array:
     by_stacks = ~has_junction & (stacks.min(axis=0) > 0)
     readings["support"] = np.where(by_stacks, stacks.sum(axis=0), junctions["support"]).round(2)
     per_copy = expected_support(located.length, located.coverage)
-    readings["support_per_copy"] = np.where(by_stacks, CLIPS_PER_CROSSING * located.coverage.crossing_reads, per_copy).round(2)
+    readings["support_per_copy"] = np.where(
+        by_stacks, CLIPS_PER_CROSSING * located.coverage.crossing_reads, per_copy
+    ).round(2)
     reach = located.coverage.read_length
     flanks = located.measure(starts - reach, starts), located.measure(ends, ends + reach)
     is_mappable = np.minimum(*(flank.mappability for flank in flanks)) >= LEAST_CLEAN_MAPPABILITY
@@ -96,10 +99,6 @@ def take_readings(located: Located) -> Array:
     for name in ("pairs", "splits", "clips"):
         readings[name] = junctions[name]
     return readings
-
-
-def signs_of(sites: Sequence[Call]) -> Array:
-    return np.array([site.sign for site in sites], np.int64)
 
 
 def likeliest_copies(readings: Array, signs: Array, doubt: Array) -> Copies:
@@ -112,15 +111,11 @@ def likeliest_copies(readings: Array, signs: Array, doubt: Array) -> Copies:
     )
     state = posterior.argmax(axis=2)
     cn = np.where(state == STATES[-1], readings["far_cn"], readings["expected_cn"] + signs[:, None] * state)
+    cn = np.where(state == 0, readings["plain_cn"], cn)
     is_unknown = (readings["expected_cn"] < 0) | (np.isnan(readings["cn_estimate"]) & (readings["support"] == 0))
     others = (posterior * (state[..., None] != STATES)).sum(axis=2)
     wrong = others, posterior[..., 0], posterior[..., 1:].sum(axis=2)
-    return Copies(np.where(is_unknown, -1, cn), *map(_phred, wrong))
-
-
-def _phred(probability: Array) -> Array:
-    phred: Array = np.minimum(-10 * np.log10(probability.astype(np.float64).clip(1e-30, 1)), HIGHEST_QUALITY).round(1)
-    return phred + 0.0
+    return Copies(np.where(is_unknown, -1, cn), *map(phred, wrong))
 
 
 def _posterior(readings: Array, signs: Array, doubt: Array) -> Array:

@@ -94,5 +94,7 @@ def _other_stacks(located: Located) -> dict[str, Array]:
     # the share of parts with any that counts.
     firm = np.sort(np.concatenate([own.position[own.weight >= FEWEST_TO_MOVE] for own in located.stacks]))
     inward = np.linspace(reach, np.minimum(located.length // 2, FLANK // 2), PARTS_PER_END + 1)
-    inside = np.mean([np.diff(np.searchsorted(firm, at), axis=0) != 0 for at in (starts + inward, ends - inward)], axis=(0, 1))
+    inside = np.mean(
+        [np.diff(np.searchsorted(firm, at), axis=0) != 0 for at in (starts + inward, ends - inward)], axis=(0, 1)
+    )
     return {"Stack.Counter": counter / located.coverage.crossing_reads, "Stack.Inside": inside}

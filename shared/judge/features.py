@@ -76,7 +76,7 @@ def _with_copies(calls: list[Call], located: Located) -> list[Call]:
             call = replace(
                 call, cn=cn if cn >= 0 else None, gq=gq if cn >= 0 else None, expected_cn=expected,
                 cn_estimate=rounded_copies(estimate),
-                mosaic_fraction=rounded_copies(fraction) if cn != expected else None,
+                mosaic_fraction=rounded_copies(fraction) if (cn - expected) * call.sign > 0 else None,
             )  # fmt: skip
             call = replace(call, pairs=pairs, splits=splits, clips=clips) if pairs or splits or not call.clips else call
         measured.append(call)

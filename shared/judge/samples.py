@@ -1,13 +1,12 @@
 """Samples as users give them: reads, the tables of an earlier scan, or earlier readings."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 
 from cnvlet.shared.errors import InputError, some_of
 from cnvlet.shared.formats.header import Header, require_same_reference, require_same_sample
-from cnvlet.shared.formats.readings import SAMPLES
+from cnvlet.shared.formats.schemas import SAMPLES
 from cnvlet.shared.formats.table_io import peek_header, read_table
 from cnvlet.shared.genome.reference import Reference
 from cnvlet.shared.judge.locate import SampleTables
@@ -44,8 +43,7 @@ def open_samples(
     takes_readings: bool = False,
 ) -> Iterator[list[Given]]:
     """In the order given, with every header checked. `names` rename the files of reads."""
-    # A stream cannot be looked into twice, so it has to be reads.
-    headers = {path: peek_header(path) if os.path.isfile(path) else None for path in paths}
+    headers = {path: peek_header(path) for path in paths}
     of_reads = [path for path, header in headers.items() if header is None]
     if names and len(names) != len(of_reads):
         raise InputError(f"--names has {len(names)} names for {len(of_reads)} files of reads. Give one for each.")

@@ -111,7 +111,9 @@ def _calibrated(forest: Forest, votes: Array, examples: Examples) -> Forest:
     tilt = forest.tilt.copy()
     tilted = [place for place, name in enumerate(examples.names) if name == TILTING_FEATURE]
     tilt[:2, tilted] = np.array(TILT_RANGE)[:, None]
-    terms = np.column_stack([logit(votes.clip(VOTE_MARGIN, 1 - VOTE_MARGIN)), examples.rows[:, tilted].clip(*TILT_RANGE)])
+    terms = np.column_stack(
+        [logit(votes.clip(VOTE_MARGIN, 1 - VOTE_MARGIN)), examples.rows[:, tilted].clip(*TILT_RANGE)]
+    )
     weight, is_true = examples.weight, examples.is_true
     doubt = 1 / (np.where(is_true, weight @ is_true, weight @ ~is_true) + 2)
     fit = LogisticRegression(C=100, max_iter=1000).fit(

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from cnvlet.shared.errors import InputError, some_of
 from cnvlet.shared.formats.calls import (
     DEL,
@@ -22,7 +20,7 @@ from cnvlet.shared.judge.feature_table import Features
 from cnvlet.shared.judge.forest import Model
 from cnvlet.shared.judge.names import FEATURES, SNP_FEATURES
 from cnvlet.shared.judge.options import JudgeOptions
-from cnvlet.shared.segment.depth_calls import HIGHEST_QUALITY
+from cnvlet.shared.segment.depth_calls import phred
 
 MOSTLY_COVERED = 0.5
 
@@ -66,9 +64,9 @@ def _probability(call: Call) -> float:
 
 def _judged(call: Call, vote: float, probability: float, threshold: float) -> Call:
     # Whatever the forest says, a call needs a copy number that bears it out.
-    is_changed = call.cn is None or call.cn != call.expected_cn
+    is_changed = call.cn is None or call.expected_cn is None or (call.cn - call.expected_cn) * call.sign > 0
     probability = probability if is_changed else min(probability, 0.1)
-    qual = round(min(-10 * float(np.log10(max(1 - probability, 1e-30))), HIGHEST_QUALITY), 1) + 0.0
+    qual = float(phred(1 - probability))
     extra = call.extra | {PROBABILITY: f"{probability:.4f}", VOTE: f"{vote:.4f}"}
     return replace(
         call, qual=qual, filter=PASS if probability >= threshold and is_changed else LOW_QUALITY, extra=extra

@@ -67,13 +67,21 @@ class Decoder:
         )  # fmt: skip
         first, last, offending = places.tolist()
         if status == UNSORTED:
-            raise self.unsorted(last, offending)
+            raise self._unsorted(last, offending)
         if status == DAMAGED:
             after = f"the record after {self._describe(last)}" if last else "a record"
             raise InputError(f"{self._source}: {after} is damaged or lies outside its contig. Make the file again.")
         return Decoded(batch, reads[:count], tallies, first, last)
 
-    def unsorted(self, earlier_place: int, later_place: int) -> InputError:
+    def follows(self, last_place: int, decoded: Decoded) -> int:
+        """Check that a batch comes after the place where the one before ended, and return where it ends."""
+        if not len(decoded.batch.addresses):
+            return last_place
+        if decoded.first_place < last_place:
+            raise self._unsorted(last_place, decoded.first_place)
+        return decoded.last_place
+
+    def _unsorted(self, earlier_place: int, later_place: int) -> InputError:
         return InputError(
             f"{self._source}: the reads are not sorted by position ({self._describe(later_place)} comes after "
             f"{self._describe(earlier_place)}). Sort them with `samtools sort`."

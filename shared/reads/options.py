@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 # Unmapped, secondary, failing QC, duplicate, supplementary.
 EXCLUDED_FLAGS = 0xF04
+DUPLICATE_FLAG = 0x400
+TARGET_MAPQ = 20  # CANOES's.
 
 
 @dataclass(frozen=True)

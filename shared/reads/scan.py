@@ -14,6 +14,7 @@ from cnvlet.shared.formats.bed import Regions, merge_intervals
 from cnvlet.shared.formats.header import Header, Library
 from cnvlet.shared.formats.schemas import EVIDENCE, STARTS, types_of
 from cnvlet.shared.formats.table import Table, TableBuilder
+from cnvlet.shared.formats.targets import Targets
 from cnvlet.shared.genome.contigs import read_regions_on
 from cnvlet.shared.genome.reference import Reference
 from cnvlet.shared.parallel import map_stream
@@ -28,6 +29,7 @@ from cnvlet.shared.reads.options import ScanOptions
 from cnvlet.shared.reads.record import Batch
 from cnvlet.shared.reads.sample import Sample, describe_sample
 from cnvlet.shared.reads.sources import is_worth_indexing, open_batches
+from cnvlet.shared.reads.target_counts import count_targets
 from cnvlet.shared.reads.warm_up import warm_up
 
 log = logging.getLogger(__name__)
@@ -76,6 +78,9 @@ class Reads:
 
     def close(self) -> None:
         self._file.close()
+
+    def count_targets(self, targets: Targets, threads: int = 1, progress: Progress | None = None) -> Table:
+        return count_targets(self._file, self.sample, targets, self._options, threads, progress)
 
     def scan(self, threads: int = 1, progress: Progress | None = None, snvs: Mapping[str, Array] | None = None) -> Scan:
         """`progress` is told how many more bytes have been read, and the file's size if it has one.
@@ -150,10 +155,7 @@ class _Collector:
         self._sampled: list[Array] = []
 
     def add(self, decoded: Decoded, findings: Array) -> None:
-        if len(decoded.batch.addresses):
-            if decoded.first_place < self._last_place:
-                raise self._decoder.unsorted(self._last_place, decoded.first_place)
-            self._last_place = decoded.last_place
+        self._last_place = self._decoder.follows(self._last_place, decoded)
         self._tallies += decoded.tallies
         numbers = decoded.reads["contig"]
         for first, stop in [(0, len(numbers))] if len(numbers) and numbers[0] == numbers[-1] else runs(numbers):

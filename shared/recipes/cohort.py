@@ -7,16 +7,16 @@ from urllib.parse import quote
 
 import numpy as np
 
-from cnvlet.shared.cohort.families import check_families, require_replicates, write_checks
+from cnvlet.shared.cohort.families import check_families, write_checks
 from cnvlet.shared.cohort.genotype import genotype, read_tables
 from cnvlet.shared.formats.calls import CallSet, write_calls
-from cnvlet.shared.formats.ped import read_ped
 from cnvlet.shared.genome.reference import Reference
 from cnvlet.shared.judge.locate import SampleTables
 from cnvlet.shared.judge.samples import Given
 from cnvlet.shared.recipes import files
 from cnvlet.shared.recipes.options import CohortOptions
-from cnvlet.shared.recipes.results import Results, read_genes
+from cnvlet.shared.recipes.results import Results
+from cnvlet.shared.recipes.side_inputs import read_side_inputs
 from cnvlet.shared.report.cohort_page import build_cohort_report
 from cnvlet.shared.report.export import Export
 from cnvlet.shared.report.page import build_report
@@ -43,10 +43,7 @@ def write_results(
 ) -> CallSet:
     """Of several samples, each also gets a folder with what it would have got alone."""
     names = [sample.name for sample in samples]
-    # Every other input is read before the long pass.
-    annotation = read_genes(options.genes, samples[0].contigs, samples[0].source)
-    pedigree = read_ped(options.ped, names) if options.ped else {}
-    require_replicates(options.replicates, names)
+    pedigree, annotation = read_side_inputs(options, names, samples[0].contigs, samples[0].source)
     folders = {name: f"{files.SAMPLES}/{_folder_name(name, names)}" for name in names}
     called: list[Called] = []
     qcs: list[Qc] = []
@@ -65,6 +62,7 @@ def write_results(
     links = {name: quote(f"{folder}/{files.REPORT}") for name, folder in folders.items()}
     export, carriers = Export.of_cohort(genotypes, samples[0].source, reference), genotypes.carriers()
     results.add_calls(carriers, export, hits, build_cohort_report(genotypes, qcs, links, checks, hits))
+    results.add_genes(carriers.calls, hits and [hits[site] for site in genotypes.cells["is_carrier"].nonzero()[0]])
     results.add(files.SITES, write_calls, sites)
     if checks:
         results.add(files.FAMILIES, write_checks, checks)
@@ -84,6 +82,7 @@ def _add_sample(
     hits = annotation.hits(export.calls) if annotation else None
     report = build_report(export.calls, tables.depth, tables.evidence, hits, pictures, threads)
     results.add_calls(called.calls, export, hits, report)
+    results.add_genes(export.calls, hits)
     return report.qc
 
 

@@ -1,20 +1,18 @@
 """The folder of results that every recipe writes."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
-from cnvlet.shared.formats.calls import DEL, PASS, CallSet, write_calls
-from cnvlet.shared.formats.gene_table import GeneHit
+from cnvlet.shared.formats.calls import DEL, PASS, Call, CallSet, write_calls
+from cnvlet.shared.formats.gene_table import GeneHit, write_gene_table
 from cnvlet.shared.formats.outputs import TBI_LONGEST_CONTIG, Content, Outputs, output_folder
 from cnvlet.shared.recipes import files
 from cnvlet.shared.report.export import Export
 from cnvlet.shared.report.html import Report
-
-if TYPE_CHECKING:
-    from cnvlet.shared.genome.genes import Annotation
 
 log = logging.getLogger(__name__)
 
@@ -39,14 +37,17 @@ class Results:
     def add_calls(self, calls: CallSet, export: Export, hits: list[list[GeneHit]] | None, report: Report) -> None:
         self.add(files.CALLS, write_calls, calls)
         self.add(files.VCF, export.write_vcf, hits)
-        index = files.CSI if max(calls.header.contigs.values()) >= TBI_LONGEST_CONTIG else files.TBI
+        longest = max([0, *calls.header.contigs.values(), *(call.end for call in calls.calls)])
+        index = files.CSI if longest >= TBI_LONGEST_CONTIG else files.TBI
         self._outputs.index_vcf(str(self.folder / files.VCF), str(self.folder / index))
         self.names.add(index)
         self.add(files.REPORT, Report.write, report)
         self.add(files.QC, Report.write_qc, report)
-        if hits is not None:
-            self.add(files.GENES, export.write_gene_table, hits)
         self.passing = [call.type for call in calls.calls if call.filter == PASS]
+
+    def add_genes(self, calls: Sequence[Call], hits: list[list[GeneHit]] | None) -> None:
+        if hits is not None:
+            self.add(files.GENES, partial(write_gene_table, calls), hits)
 
 
 @contextmanager
@@ -58,11 +59,3 @@ def results_in(path: str) -> Iterator[Results]:
         log.warning("%s also holds %s, from an earlier run", folder, ", ".join(stale))
     deletions, total = results.passing.count(DEL), len(results.passing)
     log.info("passing deletions: %d, duplications: %d; see %s", deletions, total - deletions, folder / files.REPORT)
-
-
-def read_genes(path: str | None, contigs: Mapping[str, int], source: str) -> "Annotation | None":
-    if path is None:
-        return None
-    from cnvlet.shared.genome.genes import Annotation  # pybedtools is slow to import.
-
-    return Annotation.read(path, contigs, source)

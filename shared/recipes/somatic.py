@@ -20,7 +20,8 @@ from cnvlet.shared.genome.sites import load_alleles, load_snvs
 from cnvlet.shared.reads.options import ScanOptions
 from cnvlet.shared.reads.scan import Progress, open_reads
 from cnvlet.shared.recipes import files
-from cnvlet.shared.recipes.results import read_genes, results_in
+from cnvlet.shared.recipes.results import results_in
+from cnvlet.shared.recipes.side_inputs import read_genes
 from cnvlet.shared.report.export import Export
 from cnvlet.shared.report.options import PICTURES
 from cnvlet.shared.report.page import Tumor, build_report
@@ -100,6 +101,7 @@ def run_somatic(
             export.calls, SampleDepth(depth), None, hits, options.pictures, threads, Tumor(segments, alleles)
         )
         results.add_calls(calls, export, hits, report)
+        results.add_genes(export.calls, hits)
         results.add(files.SEG, write_seg, segments)
         results.add(files.SEGMENTS, write_table, segments)
         tables = {files.DEPTH: depth, files.NORMAL_DEPTH: normal_depth, files.ALLELES: counted_alleles}

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, BinaryIO
 
 from cnvlet.shared.formats.calls import Call, CallSet
-from cnvlet.shared.formats.gene_table import GeneHit, write_gene_table
+from cnvlet.shared.formats.gene_table import GeneHit
 from cnvlet.shared.formats.vcf_output import write_vcf
 from cnvlet.shared.genome.contigs import place_calls
 from cnvlet.shared.genome.reference import Reference
@@ -28,7 +28,8 @@ class Export:
     def of_cohort(cls, genotypes: "Genotypes", source: str, reference: Reference | None) -> "Export":
         lengths = genotypes.sites.header.contigs
         names = reference.match(lengths, source) if reference else {}
-        return cls(genotypes.sites.calls, genotypes.samples, {**lengths}, reference, names, genotypes)
+        contigs: dict[str, int | None] = {**lengths} or {site.chrom: None for site in genotypes.sites.calls}
+        return cls(genotypes.sites.calls, genotypes.samples, contigs, reference, names, genotypes)
 
     @classmethod
     def of(cls, given: CallSet, source: str, reference: Reference | None) -> "Export":
@@ -47,12 +48,6 @@ class Export:
     def write_vcf(self, gene_hits: list[list[GeneHit]] | None, stream: BinaryIO) -> None:
         cohort = self.genotypes.vcf_columns() if self.genotypes else None
         write_vcf(self.calls, self.samples, self.contigs, self._base_at, gene_hits, stream, cohort)
-
-    def write_gene_table(self, gene_hits: list[list[GeneHit]], stream: BinaryIO) -> None:
-        calls = self.genotypes.carriers().calls if self.genotypes else self.calls
-        if self.genotypes:
-            gene_hits = [gene_hits[site] for site in self.genotypes.cells["is_carrier"].nonzero()[0].tolist()]
-        write_gene_table(calls, gene_hits, stream)
 
     def _base_at(self, contig: str, position: int) -> str:
         if self.reference is None or contig not in self.reference_names:

@@ -34,6 +34,10 @@ class Plot:
         corners = np.column_stack([self.x(x0), self.y(y0), self.x(x1), self.y(y1)]).tolist()
         self._path("".join(f"M{a} {b}L{c} {d}" for a, b, c, d in corners), style)
 
+    def boxes(self, x0: Array, y0: Array, x1: Array, y1: Array, style: str) -> None:
+        corners = np.column_stack([self.x(x0), self.y(y0), self.x(x1), self.y(y1)]).tolist()
+        self._path("".join(f"M{a} {b}H{c}V{d}H{a}Z" for a, b, c, d in corners), style)
+
     def band(self, start: float, end: float, style: str) -> None:
         self._path(f"M{self.x(start)} {TOP}H{self.x(end)}V{self._height - BOTTOM}H{self.x(start)}Z", style)
 

@@ -26,10 +26,14 @@ MOSAIC_SDS = 3.5
 MOST_MOSAIC = 0.85
 
 
+def phred(doubt: Array | float, decimals: int = 1) -> Array:
+    scaled = -10 * np.log10(np.clip(np.asarray(doubt, np.float64), 1e-30, 1))
+    return np.asarray(np.minimum(scaled, HIGHEST_QUALITY).round(decimals) + 0.0)
+
+
 def quality(log_odds: Array | float) -> Array:
     """Phred-scaled probability that the call is false."""
-    phred: Array = np.minimum(10 / np.log(10) * np.logaddexp(0, log_odds), HIGHEST_QUALITY).round(1)
-    return phred
+    return phred(np.exp(-np.logaddexp(0, log_odds)))
 
 
 def depth_prior(length: Array) -> Array:

@@ -23,6 +23,7 @@ class Posterior:
     log_likelihood: float
     states: Array  # [step, state]
     transition_counts: Array  # Expected; [matrix, from, to]
+    backward: Array  # [step, state], each step on a scale of its own; empty unless it was asked for.
 
 
 def viterbi(chain: Chain, matrices: Array) -> Array:
@@ -31,8 +32,14 @@ def viterbi(chain: Chain, matrices: Array) -> Array:
         return _viterbi(chain.log_emissions, chain.matrix_of_step, np.log(chain.initial), np.log(matrices))
 
 
-def forward_backward(chain: Chain, matrices: Array) -> Posterior:
-    return _posterior(chain, *_scaled_emissions(chain), matrices)
+def forward_backward(chain: Chain, matrices: Array, keep_backward: bool = False) -> Posterior:
+    return _posterior(chain, *_scaled_emissions(chain), matrices, keep_backward)
+
+
+def probability_within(chain: Chain, matrices: Array, posterior: Posterior, spans: Array, allowed: Array) -> Array:
+    """For each span of steps (first, stop), the probability that the path keeps to its `allowed` states throughout."""
+    chained = chain.log_emissions, chain.matrix_of_step, matrices
+    return _within(*chained, posterior.states, posterior.backward, np.ascontiguousarray(spans), allowed.copy())
 
 
 def baum_welch(
@@ -68,9 +75,14 @@ def _scaled_emissions(chain: Chain) -> tuple[Array, float]:
     return np.exp(chain.log_emissions - peaks), float(peaks.sum())
 
 
-def _posterior(chain: Chain, emissions: Array, log_scale: float, matrices: Array) -> Posterior:
-    log_likelihood, states, counts = _forward_backward(emissions, chain.matrix_of_step, chain.initial, matrices)
-    return Posterior(log_likelihood + log_scale, states, counts)
+def _posterior(
+    chain: Chain, emissions: Array, log_scale: float, matrices: Array, keep_backward: bool = False
+) -> Posterior:
+    backward = np.ones((len(emissions) * keep_backward, emissions.shape[1]))
+    log_likelihood, states, counts = _forward_backward(
+        emissions, chain.matrix_of_step, chain.initial, matrices, backward
+    )
+    return Posterior(log_likelihood + log_scale, states, counts, backward)
 
 
 @kernel
@@ -103,7 +115,7 @@ def _viterbi(log_emissions: Array, matrix_of_step: Array, log_initial: Array, lo
 
 @kernel
 def _forward_backward(
-    emissions: Array, matrix_of_step: Array, initial: Array, matrices: Array
+    emissions: Array, matrix_of_step: Array, initial: Array, matrices: Array, kept: Array
 ) -> tuple[float, Array, Array]:
     """Rabiner's scaled recursions. The forward values become the posteriors on the way back."""
     steps, states = emissions.shape
@@ -135,6 +147,39 @@ def _forward_backward(
                 counts[matrix, previous, state] += weight * onward
                 total += onward
             backward[previous] = total
+            if len(kept):
+                kept[step - 1, previous] = total
     for state in range(states if steps else 0):
         forward[0, state] *= backward[state]
     return log_likelihood, forward, counts
+
+
+@kernel
+def _within(
+    log_emissions: Array,
+    matrix_of_step: Array,
+    matrices: Array,
+    posterior: Array,
+    backward: Array,
+    spans: Array,
+    allowed: Array,
+) -> Array:
+    """Given the data, the states are still a Markov chain. It is followed through the allowed ones."""
+    states = posterior.shape[1]
+    found, ahead, onward = np.empty(len(spans)), np.empty(states), np.empty(states)
+    for span in range(len(spans)):
+        reached = posterior[spans[span, 0]] * allowed[span]
+        for step in range(spans[span, 0] + 1, spans[span, 1]):
+            matrix, peak = matrices[matrix_of_step[step]], log_emissions[step].max()
+            for state in range(states):
+                ahead[state], onward[state] = np.exp(log_emissions[step, state] - peak) * backward[step, state], 0.0
+            for previous in range(states):
+                total = 0.0
+                for state in range(states):
+                    total += matrix[previous, state] * ahead[state]
+                for state in range(states if total > 0 else 0):
+                    onward[state] += reached[previous] * matrix[previous, state] * ahead[state] / total
+            for state in range(states):
+                reached[state] = onward[state] * allowed[span, state]
+        found[span] = reached.sum()
+    return found

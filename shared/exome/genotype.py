@@ -1,0 +1,43 @@
+"""Genotyping exomes at sites."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from cnvlet.shared.cohort.genotype import as_sites, claims, with_site_verdicts
+from cnvlet.shared.errors import InputError
+from cnvlet.shared.exome.calls import genotype_cells
+from cnvlet.shared.exome.depths import BatchDepth
+from cnvlet.shared.formats.calls import FAILED_SAMPLE, MISSING, CallSet, format_value
+from cnvlet.shared.formats.genotypes import INHERITANCE, Genotypes
+from cnvlet.shared.genome.contigs import place_calls
+
+
+def genotype_exomes(given: CallSet, source: str, depths: Sequence[BatchDepth], threads: int = 1) -> Genotypes:
+    """Calls that differ by one exon stay apart as sites, since that exon may be what matters."""
+    first, names = depths[0], [name for depth in depths for name in depth.names]
+    if repeated := [name for place, name in enumerate(names) if name in names[:place]]:
+        raise InputError(f"two inputs are of sample '{repeated[0]}'. Give each sample once.")
+    for other in depths[1:]:
+        if (other.targets.rows, other.targets.start.tolist()) != (first.targets.rows, first.targets.start.tolist()):
+            raise InputError(f"{first.source} and {other.source} have different targets. Give samples of one kit.")
+    trusted = [call for call in given.calls if call.filter != FAILED_SAMPLE]
+    contigs = first.targets.stated_lengths
+    sites = as_sites(place_calls(trusted, source, contigs, first.source), contigs)
+    sites = replace(sites, header=replace(sites.header, contigs=first.header().contigs))
+    cells = [genotype_cells(depth, sites.calls, claims(sites.calls, depth.names), threads) for depth in depths]
+    return with_site_verdicts(Genotypes(sites, names, np.hstack(cells)))
+
+
+def with_inheritance(calls: CallSet, genotypes: Genotypes) -> CallSet:
+    rows = {(site.chrom, site.start, site.end, site.type): row for row, site in enumerate(genotypes.sites.calls)}
+    columns, noted = {name: column for column, name in enumerate(genotypes.samples)}, []
+    for call in calls.calls:
+        extra = {"inheritance": MISSING, "dq": MISSING}
+        if (row := rows.get((call.chrom, call.start, call.end, call.type))) is not None:
+            cell = genotypes.cells[row, columns[call.sample]]
+            dq = None if np.isnan(cell["dq"]) else round(float(cell["dq"]), 1)
+            extra = {"inheritance": INHERITANCE[cell["inheritance"]], "dq": format_value(dq)}
+        noted.append(replace(call, extra=call.extra | extra))
+    return replace(calls, calls=noted)

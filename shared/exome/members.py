@@ -1,0 +1,59 @@
+"""The samples that a panel is made of or used for, and who may be whose reference."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cnvlet.shared.arrays import Array
+from cnvlet.shared.errors import InputError, some_of
+from cnvlet.shared.exome.batch import Batch, on_targets_of
+from cnvlet.shared.exome.options import FEWEST_REFERENCES, PanelOptions
+from cnvlet.shared.exome.sexes import Sexes, infer_sexes
+from cnvlet.shared.formats.ped import Pedigree, kindreds
+from cnvlet.shared.formats.targets import Targets
+
+
+@dataclass(frozen=True)
+class Members:
+    targets: Targets
+    names: list[str]
+    counts: list[Array]
+    sexes: Sexes
+    kindred: Array  # Relatives share a number. So do a sample and its namesake in a saved panel.
+    may_be_reference: Array
+    wanted: list[int]
+
+    @classmethod
+    def of(cls, batch: Batch, saved: Batch | None, pedigree: Pedigree, options: PanelOptions) -> "Members":
+        """With a saved panel, only its samples are references, so that a result does not depend on the batch."""
+        if absent := [name for name in options.samples if name not in batch.counts]:
+            raise InputError(f"{batch.source}: there is no sample {some_of(absent)}, only {some_of(batch.counts, 12)}.")
+        wanted = list(dict.fromkeys(options.samples or batch.counts))
+        names = wanted if saved else list(batch.counts)
+        stated = [pedigree[name].sex if name in pedigree else None for name in names]
+        counts, own = [batch.counts[name] for name in names], len(names)
+        if saved:
+            names, stated = [*names, *saved.counts], [*stated, *saved.sexes.values()]
+            counts += on_targets_of(batch, saved).counts.values()
+        sexes = infer_sexes(batch.targets, counts, names, stated, options.ploidy, own)
+        may_be_reference = np.arange(len(names)) >= (own if saved else 0)
+        kindred = np.array(kindreds(names, pedigree))
+        return cls(batch.targets, names, counts, sexes, kindred, may_be_reference, [names.index(n) for n in wanted])
+
+    def references_of(self, sample: int, is_reference: Array) -> Array:
+        return np.flatnonzero(is_reference & (self.kindred != self.kindred[sample]))
+
+    def require_references(self, is_reference: Array) -> None:
+        failed = [self.names[own] for own in np.flatnonzero(self.may_be_reference & ~is_reference)]
+        for sample in self.wanted:
+            require_references(self.names[sample], len(self.references_of(sample, is_reference)), failed)
+
+
+def require_references(sample: str, count: int, failed: Sequence[str] = ()) -> None:
+    if count < FEWEST_REFERENCES:
+        why = f" ({some_of(failed)} failed QC)" * bool(failed)
+        raise InputError(
+            f"too few references: sample {sample} has {count} unrelated ones{why}, and needs {FEWEST_REFERENCES}. "
+            "Add samples from the same kit, ideally 20 or more, or give a saved --panel."
+        )

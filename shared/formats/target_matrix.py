@@ -1,0 +1,81 @@
+"""Counts of many samples over targets: with a heading row, or bare as CANOES has them."""
+
+from typing import BinaryIO
+
+import numpy as np
+import polars as pl
+
+from cnvlet.shared.arrays import Array
+from cnvlet.shared.errors import InputError
+from cnvlet.shared.formats.calls import MISSING
+from cnvlet.shared.formats.inputs import display_name
+from cnvlet.shared.formats.matrix import PLACE, SPELLINGS, shares_of
+from cnvlet.shared.formats.schemas import TEXT
+from cnvlet.shared.formats.sheets import Sheet, read_sheet_parts
+from cnvlet.shared.formats.targets import Targets, joined_labels, row_ranges
+
+LETTERS_AT_ONCE = 32 << 20
+
+
+def read_target_matrix(path: str, stream: BinaryIO) -> tuple[Targets, dict[str, Array]]:
+    parts = read_sheet_parts(path, stream, SPELLINGS, PLACE, LETTERS_AT_ONCE, _bare_columns)
+    described, counts = [], []
+    for part in parts:
+        samples = [name for name in part.cells.columns if name not in SPELLINGS]
+        if not samples:
+            raise InputError(f"{display_name(path)}: it has no column of counts. Give one for each sample.")
+        counts.append(_counts(part, samples))
+        described.append(Sheet(path, part.cells.drop(samples), part.lines))
+    sheet = Sheet(path, pl.concat(own.cells for own in described), np.concatenate([own.lines for own in described]))
+    targets, order, firsts = _targets(sheet)
+    by_sample = {name: np.concatenate([own[row] for own in counts])[order] for row, name in enumerate(samples)}
+    if len(firsts) < len(order):
+        by_sample = {name: np.add.reduceat(own, firsts) for name, own in by_sample.items()}
+    return targets, by_sample
+
+
+def _bare_columns(cells: list[str]) -> list[str] | None:
+    """CANOES numbers its samples."""
+    is_bare = len(cells) > 3 and all(cell.isdigit() for cell in (*cells[1:3], *cells[4:]))
+    has_name = is_bare and not cells[3].isdigit()
+    return [*PLACE, *["name"] * has_name, *(f"S{n + 1}" for n in range(len(cells) - 3 - has_name))] if is_bare else None
+
+
+def _counts(part: Sheet, samples: list[str]) -> Array:
+    """[sample, row]. A column that is not all digits goes the long way, which also says what is wrong."""
+    plain = part.cells[samples].cast(pl.UInt32, strict=False)
+    columns = (
+        part.numbers(own.name, whole=True).astype(np.uint32) if own.has_nulls() else own.to_numpy() for own in plain
+    )
+    return np.stack(list(columns))
+
+
+def _targets(sheet: Sheet) -> tuple[Targets, Array, Array]:
+    """Also the rows to take, in order, and where among them each target begins: overlapping rows are added up."""
+    chrom = sheet.text("chrom")
+    contigs = chrom.unique(maintain_order=True).to_list()
+    number = chrom.replace_strict(contigs, range(len(contigs))).to_numpy().astype(np.int64)
+    start, end = (sheet.numbers(name, whole=True).astype(np.int64) for name in ("start", "end"))
+    if (start >= end).any():
+        raise sheet.error(int((start >= end).argmax()), "the target does not end after its start. Correct it.")
+    low, high = number << 32 | start, number << 32 | end
+    every = np.lexsort((high, low))
+    is_new = np.append(True, low[every][1:] >= np.maximum.accumulate(high[every])[:-1])
+    # The same target twice holds the same reads.
+    is_kept = (np.diff(low[every], prepend=-1) != 0) | (np.diff(high[every], prepend=-1) != 0)
+    order, firsts = every[is_kept], np.flatnonzero(is_new[is_kept])
+
+    labels = sheet.cells["name"].to_list() if "name" in sheet.cells.columns else None
+    names = [MISSING] * len(firsts)
+    if labels:
+        names = [
+            joined_labels(" ".join(labels[row].split()) for row in rows)
+            for rows in np.split(every, np.flatnonzero(is_new)[1:])
+        ]
+    gc = shares_of(sheet, "gc") if "gc" in sheet.cells.columns else np.full(len(start), np.nan)
+    gc = gc[order[firsts]]
+    known_gc = None if np.isnan(gc).all() else np.where(np.isnan(gc), np.nanmedian(gc), gc).round(3).astype(np.float32)
+    ends, sizes = np.maximum.reduceat(end[order], firsts), np.bincount(number[order[firsts]]).tolist()
+    rows = row_ranges(dict(zip(contigs, sizes, strict=True)))
+    lengths = {contig: int(ends[own.stop - 1]) for contig, own in rows.items()}
+    return Targets(lengths, rows, start[order[firsts]], ends, np.array(names, TEXT), known_gc, False), order, firsts
