@@ -22,6 +22,7 @@ from cnvlet.shared.simulate.sequencing import Library, write_fastq
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ("bam-counts", "gc-normalize", "hmm-call", "pem-refine", "export-calls", "cnv-report", "cnvlet")
 TOOLS += ("paralog-map", "bic-segment", "purity-fit", "merge-calls", "cnv-regions")
+TOOLS += ("jacg-features", "rf-judge", "rf-train", "genotype-calls", "panel-normalize")
 SEARCH_PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
 

@@ -61,7 +61,12 @@ def test_the_pipe_and_the_recipe_give_the_same_bytes(sample, tmp_path, threads):
     shell(
         f"bam-counts -t {threads} {sample.bam} --evidence ev.tsv"
         f" | gc-normalize -t {threads} -r {sample.fasta} > depth.tsv\n"
-        f"hmm-call -t {threads} depth.tsv | pem-refine -t {threads} --evidence ev.tsv --depth depth.tsv | tee calls.bed"
+        f"hmm-call -t {threads} depth.tsv | pem-refine -t {threads} --evidence ev.tsv --depth depth.tsv > erds.bed\n"
+        f"bic-segment -t {threads} depth.tsv > bic.bed\n"
+        f"hmm-call -t {threads} --model pse depth.tsv --evidence ev.tsv > pse.bed\n"
+        "merge-calls --keep-failed --priority erds,bic,pse erds.bed bic.bed pse.bed"
+        f" | jacg-features -t {threads} -r {sample.fasta} - depth.tsv ev.tsv"
+        " | rf-judge --drop-below 0.02 | tee calls.bed"
         f" | export-calls -r {sample.fasta} -o calls.vcf.gz\n"
         "cnv-report calls.bed --depth depth.tsv --evidence ev.tsv --qc qc_mqc.json > report.html\n"
         f"cnvlet germline -t {threads} -r {sample.fasta} -o recipe {sample.bam}",

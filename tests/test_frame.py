@@ -13,7 +13,9 @@ from cnvlet.shared.jit import _private_cache_folder
 from cnvlet.tools.frame import allowed_cores
 
 
-@pytest.mark.parametrize("tool", [*TOOLS, "cnvlet germline", "cnvlet somatic", "cnvlet demo"])
+@pytest.mark.parametrize(
+    "tool", [*TOOLS, *(f"cnvlet {name}" for name in ("germline", "exome", "somatic", "judge", "demo"))]
+)
 def test_help_version_and_usage(tool, tmp_path):
     helped = shell(f"{tool} --help", tmp_path, env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert tool in helped.stdout.split("example:")[1]

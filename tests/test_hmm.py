@@ -61,3 +61,10 @@ def test_baum_welch_climbs_to_the_true_transitions():
         matrices = baum_welch([chain], matrices, normalise_rows, most_iterations=1)
     assert np.all(np.diff(likelihoods) > -1e-6)
     np.testing.assert_allclose(matrices[0], true, atol=0.01)
+
+
+def test_a_best_state_that_cannot_be_reached_does_not_underflow():
+    matrices = np.array([[[0.5, 0.5, 0], [0.3, 0.4, 0.3], [0, 0.5, 0.5]]])
+    emissions = np.tile([[0, -740, -2000], [-2000, -740, 0]], (3, 1)).astype(np.float32)
+    posterior = forward_backward(Chain(emissions, np.zeros(6, np.uint8), np.array([1.0, 0, 0])), matrices)
+    assert posterior.states.sum(axis=1) == pytest.approx(np.ones(6))

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+from dataclasses import replace
 
 import pytest
 from support import frame_of, passing, program, run, shell
@@ -79,7 +80,10 @@ def test_unknown_columns_pass_through(sample, tmp_path):
 
 def test_calls_may_be_filtered_even_of_their_header(sample, tmp_path):
     shell(f"""awk '$4 == "DUP"' {sample.out}/calls.bed > duplications""", tmp_path)
-    assert passing(tmp_path / "duplications") == [c for c in passing(sample.out / "calls.bed") if c.type == "DUP"]
+    kept, every = (
+        [replace(c, extra={}) for c in passing(own)] for own in (tmp_path / "duplications", sample.out / "calls.bed")
+    )
+    assert kept == [call for call in every if call.type == "DUP"]
 
 
 def test_bedtools_and_tabix_take_the_tables_as_they_are(sample, tmp_path):

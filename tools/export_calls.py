@@ -37,7 +37,6 @@ def build_parser() -> frame.Parser:
 def export(options: argparse.Namespace) -> None:
     from cnvlet.shared.formats.bedgraph import write_calls_bedgraph, write_depth_bedgraph
     from cnvlet.shared.formats.call_files import read_calls
-    from cnvlet.shared.formats.calls import PASS, CallSet
     from cnvlet.shared.formats.gene_table import write_gene_table
     from cnvlet.shared.formats.inputs import display_name
     from cnvlet.shared.formats.outputs import Outputs
@@ -53,8 +52,7 @@ def export(options: argparse.Namespace) -> None:
     frame.require_with("--seg", options.seg, "--segments", options.segments)
     reference = Reference(options.reference) if options.reference else None
     given, source = read_calls(options.calls), display_name(options.calls)
-    kept = [call for call in given.calls if call.filter == PASS or not options.pass_only]
-    ready = Export.of(CallSet(given.header, kept), source, reference)
+    ready = Export.of(given.passing() if options.pass_only else given, source, reference)
     hits = Annotation.read(options.genes, ready.contigs, source).hits(ready.calls) if options.genes else None
     with Outputs() as outputs:
         if hits is not None and options.gene_table:

@@ -39,6 +39,7 @@ def build_parser() -> frame.Parser:
     add(
         "--vcf-index", type=frame.Output, metavar="FILE", help="compress the VCF and index it: CSI if FILE ends in .csi"
     )
+    add("--pass-only", action="store_true", help="leave out the sites that did not pass")
     add("--calls", type=frame.Output, metavar="FILE", help="also write a calls table, with a row for each carrier")
     add("--readings", type=frame.Output, metavar="FILE", help="also write what the samples showed, to add others later")
     add("--checks", type=frame.Output, metavar="FILE", help="also write the Mendelian and concordance rates")
@@ -63,6 +64,7 @@ def genotype_sites(options: argparse.Namespace) -> None:
     frame.require_with("--checks", options.checks, "--ped or --replicates", options.ped or options.replicates)
     frame.require_distinct(options.samples)
     given, reference = read_calls(options.sites), Reference(options.reference) if options.reference else None
+    given = given.passing() if options.pass_only else given
     is_exome = (header := peek_header(options.samples[0])) is not None and header.kind == "panel-depth"
     with Outputs() as outputs:
         genotypes, (pedigree, annotation) = (

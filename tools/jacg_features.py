@@ -11,7 +11,7 @@ from cnvlet.tools import options as shared
 def build_parser() -> frame.Parser:
     parser = frame.Parser(
         "jacg-features",
-        "Give each call CNV-JACG's 21 features and 34 more, for rf-judge or rf-train. Indexed reads are read only "
+        "Give each call CNV-JACG's 21 features and 36 more, for rf-judge or rf-train. Indexed reads are read only "
         "around the calls. From a sample's tables it is quicker still, but the three SNP features are left out.",
         "jacg-features -r ref.fa delly.bcf sample.bam | rf-judge > judged.bed\n"
         "jacg-features -r ref.fa calls.bed s.depth.tsv s.evidence.tsv > features.tsv",

@@ -10,7 +10,7 @@ import numpy as np
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError, some_of
 from cnvlet.shared.formats.calls import PASS
-from cnvlet.shared.formats.genotypes import Genotypes, Inheritance
+from cnvlet.shared.formats.genotypes import Genotypes, Inheritance, change_of, unknown_cells
 from cnvlet.shared.formats.ped import Pedigree
 from cnvlet.shared.formats.sheet_output import write_sheet
 
@@ -49,40 +49,37 @@ def check_families(genotypes: Genotypes, pedigree: Pedigree, replicates: Sequenc
     """Also fills in each child's inheritance. No genotype has heard of the pedigree, so these are fair checks."""
     places = {name: place for place, name in enumerate(genotypes.samples)}
     is_passing = np.array([site.filter == PASS for site in genotypes.sites.calls], bool)
-    change, checks = genotypes.change, []
+    checks = []
     for name, person in pedigree.items():
         parents = [places.get(own or "") for own in (person.mother, person.father)]
         if name in places and parents != [None, None]:
-            trio = _Trio(genotypes, change, places[name], parents)
+            trio = _Trio(genotypes, places[name], parents)
             trio.note_inheritance()
             if None not in parents:
                 checks += trio.checks(name, f"{person.father},{person.mother}", is_passing)
     for names in replicates:
         for name, other in ((one, other) for one in names for other in names if one != other):
-            own, theirs = change[is_passing, places[name]], change[is_passing, places[other]]
+            own, theirs = (change_of(genotypes.cells[is_passing, places[one]]) for one in (name, other))
             is_carried = (own > 0) & (theirs >= 0)
             for measure, agrees in (("concordant", theirs > 0), ("same_copy_number", theirs == own)):
                 checks.append(Check(measure, name, other, int((is_carried & agrees).sum()), int(is_carried.sum())))
-    for own in checks:
-        log.info(
-            "%s (%s): %s at %d of %d sites", own.sample, own.others, own.measure.replace("_", " "), own.count, own.total
-        )
+    for check in checks:
+        measure = check.measure.replace("_", " ")
+        log.info("%s (%s): %s at %d of %d sites", check.sample, check.others, measure, check.count, check.total)
     return checks
 
 
 class _Trio:
     """Arrays of the parents are [mother or father, site]. A parent outside the cohort has no known genotype."""
 
-    def __init__(self, genotypes: Genotypes, change: Array, child: int, parents: list[int | None]) -> None:
+    def __init__(self, genotypes: Genotypes, child: int, parents: list[int | None]) -> None:
         cells = genotypes.cells
 
-        def of_parents(values: Array) -> Array:
-            return np.stack([np.full(len(values), -1) if own is None else values[:, own] for own in parents])
-
-        self._child, self._change = cells[:, child], change[:, child]
-        self._changes, self._copies, self._nq = map(of_parents, (change, cells["expected_cn"], cells["nq"]))
+        theirs = np.stack([unknown_cells(len(cells), 1)[:, 0] if own is None else cells[:, own] for own in parents])
+        self._child, self._change = cells[:, child], change_of(cells[:, child])
+        self._changes, self._copies, self._nq = change_of(theirs), theirs["expected_cn"], theirs["nq"]
         # An exome may have only part of a site. By CANOES's rule it has passed that on if its SQ beats its NQ.
-        self._has_some = (self._changes > 0) | (of_parents(cells["sq"]) > self._nq)
+        self._has_some = (self._changes > 0) | (theirs["sq"] > self._nq)
         self._is_gain = np.array([site.sign > 0 for site in genotypes.sites.calls], bool)
         # A single copy, as of a son's X or Y, comes from the parent who has more of that chromosome.
         is_absent = np.array([own is None for own in parents])[:, None]

@@ -9,7 +9,7 @@ import numpy as np
 from cnvlet.shared.arrays import Array, runs
 from cnvlet.shared.depth.options import NormalizeOptions
 from cnvlet.shared.formats.calls import CARRIERS, NO_CARRIER, PASS, Call, CallSet, by_contig
-from cnvlet.shared.formats.genotypes import Genotypes, unknown_cells
+from cnvlet.shared.formats.genotypes import LARGEST_IN_CELL, Genotypes, unknown_cells
 from cnvlet.shared.formats.header import Header
 from cnvlet.shared.formats.readings import readings_of
 from cnvlet.shared.formats.table_io import read_table
@@ -115,7 +115,7 @@ def genotype(sites: CallSet, samples: Sequence[str], readings: Array) -> Genotyp
         "nq": copies.plain_quality,
     }
     for name in ("cn_estimate", "pairs", "splits", "clips", *known):
-        cells[name][is_known] = (known[name] if name in known else readings[name])[is_known]
+        cells[name][is_known] = (known[name] if name in known else readings[name])[is_known].clip(None, LARGEST_IN_CELL)
     cells["expected_cn"] = readings["expected_cn"]
     cells["is_carrier"] = np.where(is_known, (copies.cn - readings["expected_cn"]) * signs[:, None] > 0, is_claimed)
     cells["mosaic_fraction"] = np.where(cells["is_carrier"] & is_known, readings["mosaic_fraction"], np.nan)

@@ -106,10 +106,11 @@ def _unite(members: list[Call]) -> Call:
     """The best call, with copy numbers and read counts from the best that has any. Depth counts copies best."""
     counted = min(members, key=lambda call: (call.cn is None, call.cn_estimate is None and call.claim != BY_DEPTH))
     read = next((call for call in members if call.pairs or call.splits or call.clips), members[0])
+    believed = [members[0], *(call for call in members if call.filter == PASS)]
     passes = not members[0].is_settled and any(call.filter == PASS for call in members)
     return replace(
         members[0], filter=PASS if passes else members[0].filter,
-        claim=_CLAIMS[np.bitwise_or.reduce([_CLAIMS.index(call.claim) for call in members])],
+        claim=_CLAIMS[np.bitwise_or.reduce([_CLAIMS.index(call.claim) for call in believed])],
         cn=counted.cn, expected_cn=counted.expected_cn, cn_estimate=counted.cn_estimate,
         mosaic_fraction=counted.mosaic_fraction, paralog_set=counted.paralog_set,
         pairs=read.pairs, splits=read.splits, clips=read.clips,

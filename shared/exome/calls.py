@@ -1,6 +1,6 @@
 """From CANOES's states to calls, and to every sample's genotype at them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +17,6 @@ from cnvlet.shared.segment.depth_calls import phred
 LEAST_PROBABILITY = 0.5
 PUBLISHED_MOST_CALLS = 50
 FIRST_TARGET, TARGETS, LABELS = "first_target", "targets", "labels"
-MOST_LABELS = 40
 
 
 @dataclass(frozen=True)
@@ -42,10 +41,16 @@ class _Measured:
 
         share = np.where(states == DELETED, *(total(decoding.states[:, own]) for own in (DELETED, DUPLICATED)))
         estimate = total(precision * count) / total(precision * expected / copies)
+        some, none = decoding.some_and_none(spans, states)
+        # Most samples have nothing at most sites.
+        cn, cn_doubt, may_have = np.zeros(len(spans), np.int64), np.ones(len(spans)), none < 0.999
+        cn[may_have], cn_doubt[may_have] = decoding.copy_numbers(spans[may_have], states[may_have])
         return cls(
-            *decoding.some_and_none(spans, states),
+            some,
+            none,
             share / (spans[:, 1] - spans[:, 0]),
-            *decoding.copy_numbers(spans, states),
+            cn,
+            cn_doubt,
             copies[spans[:, 0]].astype(np.int64),
             np.abs(estimate).round(2),
         )
@@ -94,13 +99,12 @@ def _calls_of(depth: BatchDepth, sample: int) -> list[Call]:
 
 
 def _described(targets: Targets, first: int, last: int) -> dict[str, str]:
-    labels = joined_labels(targets.name[first : last + 1].tolist()).split(",")
-    labels = labels if len(labels) <= MOST_LABELS else [*labels[: MOST_LABELS - 1], "...", labels[-1]]
-    return {TARGETS: str(last + 1 - first), FIRST_TARGET: str(first + 1), LABELS: ",".join(labels)}
+    labels = joined_labels(targets.name[first : last + 1].tolist())
+    return {TARGETS: str(last + 1 - first), FIRST_TARGET: str(first + 1), LABELS: labels}
 
 
-def genotype_cells(depth: BatchDepth, sites: Sequence[Call], is_claimed: Array, threads: int = 1) -> Array:
-    """[site, sample]. A sample with only part of a site, by SQ and NQ a carrier, gets no copy number."""
+def genotype_cells(depth: BatchDepth, sites: Sequence[Call], is_claimed: Array, threads: int = 1) -> Iterator[Array]:
+    """For each sample. One with only part of a site, by SQ and NQ a carrier, gets no copy number."""
     spans = np.array([depth.targets.under(site.chrom, site.start, site.end) for site in sites], np.int64).reshape(-1, 2)
     states = np.array([NORMAL + site.sign for site in sites], np.int64)
 
@@ -133,4 +137,4 @@ def genotype_cells(depth: BatchDepth, sites: Sequence[Call], is_claimed: Array, 
             cells[name][known] = column
         return cells
 
-    return np.stack(list(map_stream(of_sample, range(len(depth.names)), threads)), axis=1)
+    return map_stream(of_sample, range(len(depth.names)), threads)

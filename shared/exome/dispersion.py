@@ -16,6 +16,7 @@ ODD_SHARE, ODD_FREEDOM, ODD_RATIO = 0.02, 2.0, 3.0
 LEAST_FREEDOM, MOST_FREEDOM = 4.0, 60.0
 FREEDOMS = (3, 4, 6, 8, 12, 18, 27, 40, 60, 100)
 SCALES = np.geomspace(0.5, 1.5, 45)
+MOST_WAVE = 1.3  # What waves may add to the variance that neighbours show.
 CNV_DENSITY = 2e-4  # Per unit of z.
 
 
@@ -55,6 +56,12 @@ def sample_scale(squares: Array) -> float:
     scale = max(float(np.median(squares)) / MEDIAN_SQUARE, 0.1) if len(squares) else 1.0
     total = float(np.minimum(squares, LARGEST_SQUARE * scale).sum())
     return (total + DOUBT_IN_TARGETS) / (len(squares) + DOUBT_IN_TARGETS)
+
+
+def scale_despite_cnvs(off: Array, variance: Array) -> float:
+    """For a sample whose CNVs are not known yet. However long one is, it widens only two steps between neighbours."""
+    steps = np.diff(off) ** 2 / (variance[1:] + variance[:-1])
+    return min(sample_scale(off**2 / variance), MOST_WAVE * sample_scale(steps))
 
 
 def prior_freedom(totals: Array, members: Array) -> float:

@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-
-import numpy as np
+from itertools import chain
 
 from cnvlet.shared.cohort.genotype import as_sites, claims, with_site_verdicts
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.exome.calls import genotype_cells
 from cnvlet.shared.exome.depths import BatchDepth
 from cnvlet.shared.formats.calls import FAILED_SAMPLE, MISSING, CallSet, format_value
-from cnvlet.shared.formats.genotypes import INHERITANCE, Genotypes
+from cnvlet.shared.formats.genotypes import INHERITANCE, Genotypes, unknown_cells, value_of
 from cnvlet.shared.genome.contigs import place_calls
 
 
@@ -26,8 +25,11 @@ def genotype_exomes(given: CallSet, source: str, depths: Sequence[BatchDepth], t
     contigs = first.targets.stated_lengths
     sites = as_sites(place_calls(trusted, source, contigs, first.source), contigs)
     sites = replace(sites, header=replace(sites.header, contigs=first.header().contigs))
-    cells = [genotype_cells(depth, sites.calls, claims(sites.calls, depth.names), threads) for depth in depths]
-    return with_site_verdicts(Genotypes(sites, names, np.hstack(cells)))
+    cells = unknown_cells(len(sites.calls), len(names))
+    columns = (genotype_cells(depth, sites.calls, claims(sites.calls, depth.names), threads) for depth in depths)
+    for sample, column in enumerate(chain.from_iterable(columns)):
+        cells[:, sample] = column
+    return with_site_verdicts(Genotypes(sites, names, cells))
 
 
 def with_inheritance(calls: CallSet, genotypes: Genotypes) -> CallSet:
@@ -37,7 +39,6 @@ def with_inheritance(calls: CallSet, genotypes: Genotypes) -> CallSet:
         extra = {"inheritance": MISSING, "dq": MISSING}
         if (row := rows.get((call.chrom, call.start, call.end, call.type))) is not None:
             cell = genotypes.cells[row, columns[call.sample]]
-            dq = None if np.isnan(cell["dq"]) else round(float(cell["dq"]), 1)
-            extra = {"inheritance": INHERITANCE[cell["inheritance"]], "dq": format_value(dq)}
+            extra = {"inheritance": INHERITANCE[cell["inheritance"]], "dq": format_value(value_of(cell, "dq"))}
         noted.append(replace(call, extra=call.extra | extra))
     return replace(calls, calls=noted)

@@ -1,19 +1,20 @@
-"""The default reference panel. Every sample is predicted from the others three times.
+"""The default reference panel. Every sample is predicted from the others several times.
 
-The first look finds the noise and the common CNVs. The second finds each sample's own CNVs, which are then divided out
-of it, so that the third has clean references and a variance for each target that no CNV has widened.
+First looks find the noise and the common CNVs. A second look finds each sample's own CNVs, which are then divided out
+of it, so that the last has clean references and a variance for each target that no CNV has widened.
 """
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
 
 from cnvlet.shared.arrays import Array, divide
 from cnvlet.shared.exome import dispersion
-from cnvlet.shared.exome.dispersion import LARGEST_SQUARE, MEDIAN_SQUARE, Trend, residuals
-from cnvlet.shared.exome.levels import CHANGES, Ratios
+from cnvlet.shared.exome.common import divide_out
+from cnvlet.shared.exome.dispersion import Trend, residuals
 from cnvlet.shared.exome.members import Members
 from cnvlet.shared.exome.predict import UNIT, Prediction, Predictor
 from cnvlet.shared.exome.sample_qc import SampleQc
@@ -27,8 +28,10 @@ FEWEST_ON_TARGET = 3  # References that have the target, as only males have Y.
 LEAST_PROFILE = 0.5  # Reads.
 SQUARE_UNIT, UNKNOWN = 64, 0xFFFF  # Squared z scores and ratios are kept in 16 bits too.
 MOST_FOR_TREND = 100  # Samples.
-MAY_BE_COMMON_ABOVE = 2.0  # Times the trend's variance.
-LEAST_GAIN = 4.0  # In log likelihood, of whole copy numbers over plain noise.
+FIRST_LOOKS = 3  # Each has references with less left of their common CNVs.
+ODD_AT_FIRST, SOUND_WITHIN = 0.2, 0.3
+# References whose copy numbers were guessed predict worse than their scatter shows. All of them so, by this much.
+WIDENING = 3.0
 SURE = 0.9
 CELLS_AT_ONCE = 200_000
 NOWHERE = np.empty(0, np.int64)
@@ -48,10 +51,13 @@ class Panel:
     def __init__(self, members: Members, qc: SampleQc, threads: int) -> None:
         self._members, self._qc, self._threads = members, qc, threads
         count = len(members.names)
-        self._changed = [NOWHERE] * count
+        self._changed, self._odd = [NOWHERE] * count, NOWHERE
         self._freedom, self._tail_scale = 15.0, 1.0
+        self._widening = np.ones(len(members.targets), np.float32)
         self._describe()
-        self._first_look()
+        for _ in range(FIRST_LOOKS):
+            self._first_look()
+        self._sum_squares()
         self._second_look()
 
     def depths(self) -> Iterator[TargetDepth]:
@@ -77,12 +83,15 @@ class Panel:
         self._predictor = Predictor(members.targets, np.maximum(profile, LEAST_PROFILE).astype(np.float32))
         self._sizes = np.ones(len(members.names))
         self._relative = np.full((len(members.names), len(members.targets)), UNIT, np.uint16)
-        for sample, size in self._each(
-            lambda own: self._predictor.size_of(members.counts[own], self._copies(own), 1, 0.15)
-        ):
+        for sample, size in self._each(lambda own: self._predictor.size_of(members.counts[own], self._copies(own), 1)):
             self._sizes[sample] = max(size, 1e-9)
             self._relative[sample] = self._packed(sample, members.counts[sample], self._copies(sample) > 0, 1)
-        some = np.sqrt(self._relative[:, self._predictor.fitted].clip(UNIT // 4, 3 * UNIT) / UNIT) - 1
+        rows = self._predictor.fitted
+        some = np.sqrt(self._relative[:, rows].clip(UNIT // 10, 3 * UNIT) / UNIT) - 1
+        # Common CNVs are among these. Fitted to them, a carrier would be predicted from the other carriers.
+        spread = some[references].var(axis=0) - 0.25 / self._predictor.profile[rows]
+        is_odd = spread > np.quantile(spread, 1 - ODD_AT_FIRST)
+        self._odd, some = rows[is_odd], some[:, ~is_odd]
         products = some @ some.T
         self._distances = (np.diag(products)[:, None] + np.diag(products) - 2 * products) / some.shape[1]
 
@@ -97,75 +106,81 @@ class Panel:
     def _usual(self, sample: int) -> Array:
         return np.float32(self._sizes[sample] / 2) * self._predictor.profile * np.maximum(self._copies(sample), 1)
 
-    def _predict(self, sample: int) -> Prediction:
+    def _predict(self, sample: int, with_relatives: bool = False) -> Prediction:
         members = self._members
         others = members.references_of(sample, self._qc.is_reference)
         # A sample that is only a reference may be of a family that makes up most of the panel.
-        others = others if len(others) >= 2 else np.setdiff1d(np.flatnonzero(self._qc.is_reference), sample)
+        if with_relatives or len(others) < 2:
+            others = np.setdiff1d(np.flatnonzero(self._qc.is_reference), sample)
         others = others[np.argsort(self._distances[sample, others], kind="stable")[:MOST_REFERENCES]]
         return self._predictor.predict(
             members.counts[sample], self._copies(sample), self._relative, others, self._distances[sample, others],
-            self._sizes, self._changed[sample],
+            self._sizes, np.concatenate([self._changed[sample], self._odd]),
         )  # fmt: skip
 
     def _first_look(self) -> None:
         members, rows = self._members, self._predictor.fitted
-        ratios = np.full(self._relative.shape, UNKNOWN, np.uint16)
-        squares, sampling = np.full((2, len(ratios), len(rows)), np.nan)
-        for sample, predicted in self._each(self._predict):
+        predictions = np.zeros_like(self._relative)
+        offs, sampling = np.full((2, len(predictions), len(rows)), np.nan)
+        # The samples are compared with each other, so all need the same references.
+        for sample, predicted in self._each(partial(self._predict, with_relatives=True)):
             count, expected = members.counts[sample], predicted.expected
-            ratios[sample] = np.where(
-                expected > 0, (UNIT * divide(count, expected) + 0.5).clip(0, UNKNOWN - 1), UNKNOWN
-            )
-            squares[sample] = np.where(expected > 0, residuals(count, expected) ** 2, np.nan)[rows]
+            predictions[sample] = self._packed(sample, expected, expected > 0, 0)
+            offs[sample] = np.where(expected > 0, residuals(count, expected), np.nan)[rows]
             sampling[sample] = predicted.sampling[rows]
         some = np.flatnonzero(self._qc.is_reference)[:MOST_FOR_TREND]
-        self._trend = Trend.fit(squares[some], sampling[some], rows, members.targets.gc, len(members.targets))
-        squares /= self._trend.counting * sampling + self._trend.rest[rows]
-        scales = np.array([dispersion.sample_scale(own[~np.isnan(own)]) for own in squares])
+        self._trend = Trend.fit(offs[some] ** 2, sampling[some], rows, members.targets.gc, len(members.targets))
+        variances = self._trend.counting * sampling + self._trend.rest[rows]
+        scales = np.array(
+            [
+                dispersion.scale_despite_cnvs(off[is_known], variance[is_known])
+                for off, variance, is_known in zip(offs, variances, ~np.isnan(offs), strict=True)
+            ]
+        )
         self._qc.judge_noise(scales)
 
-        references = np.flatnonzero(self._qc.is_reference)
-        copies = np.array([self._copies(own) for own in references.tolist()])
-        self._squares = np.full(ratios.shape, UNKNOWN, np.uint16)
-        self._is_common, self._ceiling = np.zeros(len(members.targets), bool), np.ones(len(members.targets), np.float32)
+        references = np.flatnonzero(self._qc.is_reference).tolist()
+        copies, size = np.array([self._copies(own) for own in references]), len(members.targets)
+        self._squares = np.full(predictions.shape, UNKNOWN, np.uint16)
+        self._is_common, is_odd, self._ceiling = (
+            np.zeros(size, bool),
+            np.zeros(size, bool),
+            np.ones(size, np.float32),
+        )
+
+        def clean(part: slice) -> None:
+            is_odd[part] = self._clean(
+                part, references, predictions[references, part].T, copies[:, part].T, scales[references]
+            )
+
         step = max(CELLS_AT_ONCE // len(references), 1)
-        for part in (slice(first, first + step) for first in range(0, len(members.targets), step)):
-            self._clean(part, references, ratios[references, part].T, copies[:, part].T, scales[references])
-        self._sum_squares()
+        list(map_stream(clean, (slice(first, first + step) for first in range(0, size, step)), self._threads))
+        self._odd = np.flatnonzero(is_odd)
 
-    def _clean(self, part: slice, references: Array, packed: Array, copies: Array, scales: Array) -> None:
-        """Divide the common CNVs out of some targets, and take the outliers away. Arrays are [target, reference]."""
-        ratios, is_known = packed / np.float32(UNIT), packed != UNKNOWN
-        reads = np.outer(self._predictor.profile[part], self._sizes[references]) * np.maximum(copies, 1) / 2
-        sampling = (1 + 1 / min(len(references), MOST_REFERENCES)) / reads
+    def _clean(self, part: slice, references: list[int], packed: Array, copies: Array, scales: Array) -> Array:
+        """Take common CNVs and outliers out of some targets, and say which are odd. Arrays are [target, reference]."""
+        predicted, is_known = packed / np.float32(UNIT), packed > 0
+        usual = np.outer(self._predictor.profile[part], self._sizes[references]) * np.maximum(copies, 1) / 2
+        relative = np.stack([self._members.counts[own][part] for own in references], axis=1) / usual
+        sampling = (1 + 1 / min(len(references), MOST_REFERENCES)) / (usual * predicted.clip(0.5, 2))
         sd = np.sqrt((self._trend.counting * sampling + self._trend.rest[part, None]) * scales).astype(np.float32)
-        level, share, is_divided = np.ones(len(ratios)), np.ones(ratios.shape), np.zeros(len(ratios), bool)
+        kindred = self._members.kindred[references]
+        division = divide_out(relative, predicted, sd, copies * is_known, 1 / np.bincount(kindred)[kindred])
+        self._is_common[part], self._ceiling[part] = division.is_common, division.ceiling
+        is_altered = is_known & ((division.share != 1) | ~division.is_plain)
+        self._widening[part] = (
+            1 + WIDENING * is_altered.sum(axis=1) / is_known.sum(axis=1).clip(1, None) * division.is_odd
+        )
+        self._squares[references, part] = _packed_squares(division.squares, is_known).T
 
-        def squares(share: Array) -> Array:
-            return np.asarray(
-                np.where(is_known, (2 * (np.sqrt(ratios / level[:, None]) - np.sqrt(share)) / sd) ** 2, 0)
-            )
-
-        members = np.maximum(is_known.sum(axis=1), 1)
-        odd = np.flatnonzero(np.minimum(squares(share), LARGEST_SQUARE).sum(axis=1) > MAY_BE_COMMON_ABOVE * members)
-        if len(odd):
-            level[odd], change, is_divided[odd] = _common_cnvs(
-                Ratios.of(ratios[odd], sd[odd], (copies * is_known)[odd])
-            )
-            share[odd] = 1 + change / np.maximum(copies[odd], 1)
-        own = squares(np.where(is_divided[:, None], share, 1))
-        middle = np.take_along_axis(np.sort(own), (own.shape[1] - 1 - members // 2)[:, None], 1).ravel()
-        ceiling = LARGEST_SQUARE * np.maximum(middle / MEDIAN_SQUARE / 2, 1)
-        self._is_common[part], self._ceiling[part] = is_divided, ceiling
-        self._squares[references, part] = _packed_squares(np.minimum(own, ceiling[:, None]), is_known).T
-
-        relative = self._relative[references, part].T / UNIT
-        is_plain = is_known & (share > 0) & (squares(share) <= ceiling[:, None])
-        clean = divide(relative, share) * is_plain
-        usual = divide(clean.sum(axis=1), is_plain.sum(axis=1), 1)[:, None]
-        predicted = np.where(is_known & (ratios > 0.25), divide(relative, ratios) * level[:, None], usual)
-        self._relative[references, part] = (UNIT * np.where(is_plain, clean, predicted) + 0.5).clip(0, UNKNOWN - 1).T
+        clean = divide(relative, division.share) * division.is_plain
+        mean = divide(clean.sum(axis=1), division.is_plain.sum(axis=1), 1)[:, None]
+        # Predictions that were far off as a whole came from references without a copy, and are no use.
+        is_sound = is_known & (np.abs(np.log(division.level)) < SOUND_WITHIN)[:, None]
+        stand_in = np.where(is_sound, predicted * division.level[:, None], mean)
+        clean = np.where(division.is_plain, clean, stand_in)
+        self._relative[references, part] = (UNIT * clean + 0.5).clip(0, UNKNOWN - 1).T
+        return division.is_odd
 
     def _sum_squares(self) -> None:
         self._totals, self._known = np.zeros(len(self._members.targets)), np.zeros(len(self._members.targets), np.int64)
@@ -179,19 +194,20 @@ class Panel:
             totals += self._squares[sample] * is_known * (sign / SQUARE_UNIT)
             known += sign * is_known
 
-    def _depth(self, sample: int) -> tuple[TargetDepth, Array, float]:
+    def _depth(self, sample: int, knows_cnvs: bool = True) -> tuple[TargetDepth, Array, float]:
         """Also the trend's relative variance, and the sample's own scale of it."""
         members, predicted = self._members, self._predict(sample)
         count, totals, known = members.counts[sample], self._totals.copy(), self._known.copy()
         is_kin = self._qc.is_reference & (members.kindred == members.kindred[sample])
         self._add_squares(totals, known, np.flatnonzero(is_kin), -1)
         trend = self._trend.variance(predicted.sampling)
-        variance = trend * dispersion.target_ratios(totals.clip(0, None), known, self._prior_freedom)
+        variance = trend * self._widening * dispersion.target_ratios(totals.clip(0, None), known, self._prior_freedom)
         expected = (predicted.expected * (known >= FEWEST_ON_TARGET)).round(2).astype(np.float32)
         is_plain = expected > 0
         is_plain[self._changed[sample]] = False
         rows = self._predictor.fitted[is_plain[self._predictor.fitted]]
-        scale = dispersion.sample_scale(residuals(count[rows], expected[rows]) ** 2 / variance[rows])
+        off, own = residuals(count[rows], expected[rows]), variance[rows]
+        scale = dispersion.sample_scale(off**2 / own) if knows_cnvs else dispersion.scale_despite_cnvs(off, own)
         variance = (variance * scale * self._tail_scale * expected**2).round(2).astype(np.float32)
         counting = round(self._trend.counting * scale * self._tail_scale, 3)
         return (
@@ -213,7 +229,7 @@ class Panel:
         self._freedom, self._tail_scale = dispersion.fit_tails(z)
 
     def _look(self, sample: int) -> _Look:
-        depth, trend, scale = self._depth(sample)
+        depth, trend, scale = self._depth(sample, knows_cnvs=False)
         decoding, is_known = Decoding(self._members.targets, depth, False), depth.expected > 0
         events = np.array(decoding.events(), np.int64).reshape(-1, 3)
         events = events[decoding.some_and_none(events[:, :2], events[:, 2])[0] >= SURE]
@@ -224,33 +240,23 @@ class Panel:
             if len(rows) > 1 or self._is_common[rows].all():
                 share[rows], is_cnv[rows] = cn / depth.copies[rows], True
         off = 2 * (np.sqrt((depth.count + 0.375) / (depth.expected + 0.375)) - np.sqrt(share))
+        rows = self._predictor.fitted[(is_known & ~is_cnv)[self._predictor.fitted]]
+        z = off[rows] * depth.expected[rows] / np.sqrt(depth.variance[rows] + 1e-9)
+        without_cnvs = dispersion.sample_scale(z**2)
+        scale *= without_cnvs
         squares = off**2 / (trend * scale)
         is_seen = is_known & (share > 0)
         is_plain = is_seen & (squares <= self._ceiling)
         predicted = np.where(is_known, depth.expected / self._usual(sample), self._relative[sample] / UNIT)
-        rows = self._predictor.fitted[(is_known & ~is_cnv)[self._predictor.fitted]]
         return _Look(
             self._packed(sample, divide(depth.count, share), is_plain, predicted),
             _packed_squares(np.minimum(squares, self._ceiling), is_seen),
             np.flatnonzero(is_cnv),
             len(events),
             scale,
-            (off[rows] * depth.expected[rows] / np.sqrt(depth.variance[rows] + 1e-9)).astype(np.float32),
+            (z / np.sqrt(without_cnvs)).astype(np.float32),
         )
 
 
 def _packed_squares(squares: Array, is_known: Array) -> Array:
     return np.where(is_known, (squares * SQUARE_UNIT + 0.5).clip(0, UNKNOWN - 1), UNKNOWN).astype(np.uint16)
-
-
-def _common_cnvs(ratios: Ratios) -> tuple[Array, Array, Array]:
-    """Each target's normal level, each sample's change there, and whether those fit much better than noise would."""
-    level, is_known = ratios.normal_level(), ratios.copies > 0
-    posterior, members = ratios.posterior(level), is_known.sum(axis=1)
-    shares = (posterior.sum(axis=1) + 0.1) / (members[:, None] + 0.1 * len(CHANGES))
-    as_cnvs = ratios.log_likelihood(level, shares[:, None])
-    mean = (ratios.roots * is_known).sum(axis=1) / members
-    spread = (((ratios.roots - mean[:, None]) / ratios.sd) ** 2 * is_known).sum(axis=1) / members
-    as_noise = -members * (np.log(2 * np.pi * (spread + 1e-9)) + 1) / 2 - (np.log(ratios.sd) * is_known).sum(axis=1)
-    change = np.where(posterior.sum(axis=2) > 0.5, CHANGES[posterior.argmax(axis=2)], 0)
-    return level, change, (as_cnvs - as_noise > LEAST_GAIN) & ((change != 0).sum(axis=1) > 1)

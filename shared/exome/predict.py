@@ -7,6 +7,7 @@ beyond them all. They are pulled towards the nearest references by as much as pr
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import median_filter
 
 from cnvlet.shared.arrays import SD_PER_MAD, Array
 from cnvlet.shared.exome.levels import NO_CHANGE, Ratios
@@ -19,6 +20,7 @@ KNOTS = 5
 PULLS = 10.0 ** np.array([1, 1.7, 2.4, 3.1, 4])
 CURVE_SD = 0.1
 ROUNDS = 2
+NEIGHBOURS, LEAST_SD = 7, 0.02
 LEAST_SHARE = 0.03
 LEAST_READS_TO_FIT = 10
 
@@ -40,16 +42,17 @@ class Predictor:
         covariates = [np.log(targets.end - targets.start), *([] if targets.gc is None else [targets.gc])]
         self._curves = np.vstack([_hats(own) for own in covariates]).astype(np.float32)
 
-    def size_of(self, count: Array, copies: Array, relative: Array | float, noise: float) -> float:
+    def size_of(self, count: Array, copies: Array, relative: Array | float) -> float:
         """`relative` is for the fitted targets."""
-        some = slice(None, None, len(self.fitted) // MOST_FOR_LEVEL + 1)
-        usual = (self.profile[self.fitted] * relative)[some] * np.maximum(own := copies[self.fitted][some], 1) / 2
-        ratios = count[self.fitted][some] / usual
-        rough = float(np.quantile(ratios[own > 0], 0.6)) if own.any() else 0
+        own = copies[self.fitted]
+        usual = (self.profile[self.fitted] * relative * own / 2)[own > 0]
+        ratios = count[self.fitted][own > 0] / usual
+        rough = float(np.quantile(ratios, 0.75)) if len(ratios) else 0
         if not rough:
             return 0
-        sd = np.sqrt(1 / (rough * usual) + noise**2)
-        return rough * float(Ratios.of(ratios / rough, sd, own).normal_level())
+        some = slice(None, None, len(ratios) // MOST_FOR_LEVEL + 1)
+        smooth, sd = _smoothed(ratios / rough)
+        return rough * float(Ratios.of(smooth[some], np.full(len(smooth[some]), sd), own[own > 0][some]).normal_level())
 
     def predict(
         self,
@@ -70,7 +73,7 @@ class Predictor:
         teaching = copies.copy()
         teaching[left_out] = 0
         teaching = teaching if 4 * np.count_nonzero(teaching[rows]) >= np.count_nonzero(copies[rows]) else copies
-        size = self.size_of(count, teaching, start, _step_noise(count[rows] / (self.profile[rows] * start))) or 1e-9
+        size = self.size_of(count, teaching, start) or 1e-9
         usual = size * self.profile[rows] * np.maximum(copies[rows], 1) / 2
         own = count[rows] / usual
         design = np.vstack([theirs - start, self._curves[:, rows] * start, (copies[rows] == 1) * start]).T
@@ -100,6 +103,11 @@ def _step_noise(ratios: Array) -> float:
     return float(SD_PER_MAD * np.median(steps) / np.sqrt(2)) if len(steps) else 0.0
 
 
+def _smoothed(ratios: Array) -> tuple[Array, float]:
+    """A running median, which shows a long CNV apart from noise; and its relative sd."""
+    return median_filter(ratios, NEIGHBOURS, mode="mirror"), 0.5 * _step_noise(ratios[ratios > 0.1]) + LEAST_SD
+
+
 def _fit(design: Array, wanted: Array, start: Array, usual: Array, copies: Array, pulled: int) -> tuple[Array, Array]:
     """The weights, and each target's prediction from the others alone."""
     weights, held_out = np.zeros(design.shape[1]), np.zeros(len(wanted))
@@ -110,6 +118,8 @@ def _fit(design: Array, wanted: Array, start: Array, usual: Array, copies: Array
         counting = 1 / (usual * level)
         variance = counting + max(_step_noise(ratios[copies > 0]) ** 2 - np.median(counting), 0)
         trust = Ratios.of(ratios, 1.2 * np.sqrt(variance), copies).posterior(1.0)[:, NO_CHANGE] / (variance * level**2)
+        smooth, sd = _smoothed(ratios)
+        trust *= Ratios.of(smooth, np.full(len(smooth), sd), copies).posterior(1.0)[:, NO_CHANGE]
         weighted = design.T * trust
         gram, moment, best = weighted @ design, weighted @ wanted, np.inf
         for tried in PULLS if pull is None else [pull]:

@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 MOST_TARGETS = 10_000
 FEWEST_READS, LEAST_SHARE_OF_READS = 3, 0.1  # On the mean target; and of the batch's usual.
 # Uncorrelated by this many times the batch's usual, and below this correlation, as a sample of another kit is.
-MOST_UNCORRELATED, ALWAYS_CORRELATED = 10, 0.8
+MOST_UNCORRELATED, ALWAYS_CORRELATED = 5, 0.5
 MOST_NOISE = 2.0  # Times the usual sd for its depth.
 MOST_CALLS, SPARE_CALLS = 5, 10  # Times the usual number, and this many more.
 
@@ -32,19 +32,22 @@ class SampleQc:
         rows = np.flatnonzero(is_used if is_used.any() else ~is_used)
         self.reads = np.array([own[rows].mean() for own in members.counts])
         roots = np.sqrt([own[rows[:: len(rows) // MOST_TARGETS + 1]] for own in members.counts])
-        roots -= roots.mean(axis=1, keepdims=True)
-        roots /= np.linalg.norm(roots, axis=1, keepdims=True) + 1e-12
-        self.correlations = roots @ roots.T
+        self.correlations = _correlations(roots)
 
         usual = self._usual(self.reads)
         self._fail(self.reads < max(FEWEST_READS, LEAST_SHARE_OF_READS * usual), "too few reads")
-        self.correlation = np.array([self._best_correlation(sample) for sample in range(len(roots))])
-        limit = min(1 - MOST_UNCORRELATED * (1 - self._usual(self.correlation)), ALWAYS_CORRELATED)
-        self._fail(self.correlation < limit, "unlike its references")
+        self.correlation = self._best(self.correlations)
+        # The steps between neighbours, since a long CNV spoils the correlation of the counts themselves.
+        of_steps = self._best(_correlations(np.diff(roots)))
+        limit = min(1 - MOST_UNCORRELATED * (1 - self._usual(of_steps)), ALWAYS_CORRELATED)
+        self._fail(of_steps < limit, "unlike its references")
 
-    def _best_correlation(self, sample: int) -> float:
-        others = self.correlations[sample, self._members.references_of(sample, self.is_reference)]
-        return float(np.sort(others)[-FEWEST_REFERENCES:].mean()) if len(others) else 1.0
+    def _best(self, correlations: Array) -> Array:
+        """Each sample's mean with its closest references."""
+        others = (
+            own[self._members.references_of(sample, self.is_reference)] for sample, own in enumerate(correlations)
+        )
+        return np.array([np.sort(own)[-FEWEST_REFERENCES:].mean() if len(own) else 1.0 for own in others])
 
     def _usual(self, values: Array) -> float:
         return float(np.median(values[self.is_reference]))
@@ -61,7 +64,7 @@ class SampleQc:
 
     def _fail(self, has_failed: Array, reason: str) -> None:
         for sample in np.flatnonzero(has_failed).tolist():
-            self.failures[sample].append(reason)
+            self.failures[sample] += [reason] * (reason not in self.failures[sample])
         self.is_reference &= ~has_failed
         self._members.require_references(self.is_reference)
 
@@ -90,6 +93,12 @@ class SampleQc:
         """Of the references that are not wanted themselves."""
         places = _scaled(self.correlations)
         return [places[own] for own in np.flatnonzero(self.is_reference) if own not in self._members.wanted]
+
+
+def _correlations(values: Array) -> Array:
+    off = values - values.mean(axis=1, keepdims=True)
+    off /= np.linalg.norm(off, axis=1, keepdims=True) + 1e-12
+    return np.asarray(off @ off.T)
 
 
 def _scaled(correlations: Array) -> list[list[float]]:

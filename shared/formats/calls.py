@@ -4,7 +4,7 @@ import logging
 import math
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import chain
 from operator import getitem, itemgetter
@@ -48,7 +48,7 @@ BY_DEPTH, BY_JUNCTION, BY_BOTH = "D", "J", "DJ"
 MISSING = "."
 # The columns in which merge-calls records who has a call.
 SUPPORT, SOURCES, CARRIERS = "support", "sources", "samples"
-# The column in which hmm-call marks a call as megabases long or a long mosaic.
+# The column in which hmm-call marks a call of 100 kb or more: it may be a mosaic or an aneuploidy.
 LARGE = "large"
 PROBABILITY, VOTE = "probability", "vote"
 # Only some calls have these. They are written last, in this order, and only if a call has a value.
@@ -125,6 +125,9 @@ class CallSet:
     # From a VCF's header, which may list fewer contigs than the reference has, and samples without a call.
     stated_lengths: dict[str, int] = field(default_factory=dict)
     stated_samples: tuple[str, ...] = ()
+
+    def passing(self) -> "CallSet":
+        return replace(self, calls=[call for call in self.calls if call.filter == PASS])
 
     def of_sample(self, name: str, source: str) -> list[Call]:
         """A file of one sample is taken under whatever name its caller gave it."""

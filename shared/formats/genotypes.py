@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from cnvlet.shared.arrays import Array
-from cnvlet.shared.formats.calls import MISSING, Call, CallSet
+from cnvlet.shared.arrays import Array, divide
+from cnvlet.shared.formats.calls import MISSING, Call, CallSet, format_value
 from cnvlet.shared.formats.vcf_output import genotype_text
 
 CELLS_AT_ONCE = 200_000
+LARGEST_IN_CELL = 2**15 - 1
 
 
 class Inheritance(IntEnum):
@@ -25,11 +26,11 @@ class Inheritance(IntEnum):
 
 
 INHERITANCE = [MISSING, *(own.name.lower() for own in list(Inheritance)[1:])]
-# What is unknown is -1 or NaN.
+# What is unknown is -1 or NaN. A large cohort has a hundred million cells, so each is kept small.
 CELL = np.dtype(
     [("is_carrier", "?"), ("inheritance", "u1"), ("cn", "i2"), ("expected_cn", "i2")]
-    + [(name, "i4") for name in ("pairs", "splits", "clips")]
-    + [(name, "f4") for name in ("gq", "carrier_quality", "sq", "nq", "dq", "cn_estimate", "mosaic_fraction")]
+    + [(name, "i2") for name in ("pairs", "splits", "clips")]
+    + [(name, "f2") for name in ("gq", "carrier_quality", "sq", "nq", "dq", "cn_estimate", "mosaic_fraction")]
 )
 _KEYS = {
     "CN": "cn", "CNQ": "carrier_quality", "GQ": "gq", "SQ": "sq", "NQ": "nq", "CNF": "cn_estimate",
@@ -45,6 +46,22 @@ def unknown_cells(sites: int, samples: int) -> Array:
     return cells
 
 
+def change_of(cells: Array) -> Array:
+    """The copies that a carrier has gained or lost; 0 for any other sample, and -1 if that is unknown."""
+    return np.where(cells["cn"] >= 0, np.abs(cells["cn"] - cells["expected_cn"]) * cells["is_carrier"], -1)
+
+
+def value_of(cell: Array, name: str) -> float | None:
+    return _rounded(name, cell[name]).item() if _is_known(name, cell[name]) else None
+
+
+def _rounded(name: str, values: Array) -> Array:
+    is_whole = CELL[name].kind != "f"
+    return (
+        values if is_whole else values.astype(np.float64).round(2 if name in ("cn_estimate", "mosaic_fraction") else 1)
+    )
+
+
 def _is_known(name: str, values: Array) -> Array:
     return values > 0 if name == "inheritance" else values >= 0
 
@@ -55,19 +72,18 @@ class Genotypes:
     samples: list[str]
     cells: Array  # [site, sample]
 
-    @property
-    def change(self) -> Array:
-        """Copies gained at a duplication or lost at a deletion; -1 if that is unknown."""
-        signs = np.array([site.sign for site in self.sites.calls], np.int16)[:, None]
-        change = np.maximum((self.cells["cn"] - self.cells["expected_cn"]) * signs, 0) * self.cells["is_carrier"]
-        return np.where(self.cells["cn"] >= 0, change, -1)
+    def _parts(self) -> list[slice]:
+        step = max(CELLS_AT_ONCE // len(self.samples), 1)
+        return [slice(first, first + step) for first in range(0, len(self.cells), step)]
 
     def frequencies(self) -> Array:
         """From the copy numbers, as if no chromosome had more than one extra copy. NaN without any."""
-        change = self.change
-        copies = self.cells["expected_cn"] * (change >= 0)
-        with np.errstate(invalid="ignore"):
-            return np.asarray(np.clip(change, 0, copies).sum(axis=1) / copies.sum(axis=1))
+        found = [np.empty(0)]
+        for part in self._parts():
+            change = change_of(self.cells[part])
+            copies = self.cells["expected_cn"][part] * (change >= 0)
+            found.append(divide(np.clip(change, 0, copies).sum(axis=1), copies.sum(axis=1), np.nan))
+        return np.concatenate(found)
 
     def carriers(self) -> CallSet:
         """A call for each carrier of each site."""
@@ -75,10 +91,10 @@ class Genotypes:
         has_parents = self.cells["inheritance"].any()
         for number, sample in np.argwhere(self.cells["is_carrier"]).tolist():
             site, cell = self.sites.calls[number], self.cells[number, sample]
-            known = {name: round(cell[name].item(), 2) for name in _KEYS.values() if _is_known(name, cell[name])}
+            known = {name: value_of(cell, name) for name in _KEYS.values()}
             extra = {"site": str(number + 1), "frequency": f"{frequencies[number]:.4g}".replace("nan", MISSING)}
             if has_parents:
-                extra |= {"inheritance": INHERITANCE[cell["inheritance"]], "dq": f"{known.get('dq', MISSING)}"}
+                extra |= {"inheritance": INHERITANCE[cell["inheritance"]], "dq": format_value(known["dq"])}
             qualities = [own for own in (site.qual, known.get("carrier_quality")) if own is not None]
             own: dict[str, Any] = {name: known.get(name) for name in _KEYS.values() if name in Call.__annotations__}
             calls.append(
@@ -89,12 +105,11 @@ class Genotypes:
     def vcf_columns(self) -> Iterator[tuple[list[str], str]]:
         """For each site, more INFO, and the text from FORMAT on."""
         keys = {key: name for key, name in _KEYS.items() if key == "CN" or _is_known(name, self.cells[name]).any()}
-        step, change, frequencies = max(CELLS_AT_ONCE // len(self.samples), 1), self.change, self.frequencies()
-        for first in range(0, len(self.cells), step):
-            part = slice(first, first + step)
+        frequencies = self.frequencies()
+        for part in self._parts():
             cells = self.cells[part].ravel()
             signs = np.repeat([site.sign for site in self.sites.calls[part]], len(self.samples))
-            cases = np.stack([signs > 0, cells["is_carrier"], change[part].ravel() + 1, cells["expected_cn"] + 1])
+            cases = np.stack([signs > 0, cells["is_carrier"], change_of(cells) + 1, cells["expected_cn"] + 1])
             shape = cases.max(axis=1) + 1
             seen, case = np.unique(np.ravel_multi_index(tuple(cases), tuple(shape)), return_inverse=True)
             texts = [
@@ -114,5 +129,8 @@ class Genotypes:
 def _as_text(name: str, values: Array) -> pl.Series:
     if name == "inheritance":
         return pl.Series(name, INHERITANCE).gather(values)
-    series = pl.Series(name, np.floor(values) if name == "gq" else values).scatter(np.flatnonzero(~(values >= 0)), None)
-    return series.cast(pl.String).str.strip_suffix(".0").fill_null(MISSING)
+    rounded = _rounded(name, values)
+    series = pl.Series(name, rounded.astype(np.float32) // 1 if name == "gq" else rounded)
+    return (
+        series.scatter(np.flatnonzero(~(values >= 0)), None).cast(pl.String).str.strip_suffix(".0").fill_null(MISSING)
+    )

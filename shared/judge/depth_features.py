@@ -9,12 +9,14 @@ from cnvlet.shared.depth.likelihood import Depths
 from cnvlet.shared.judge.locate import FEWEST_TO_MOVE, Located
 from cnvlet.shared.junctions.breakends import FACING_REACH, LOG_ODDS_PER_END
 from cnvlet.shared.junctions.judge import FLANK, expected_support, most_log_odds, support_log_odds
-from cnvlet.shared.segment.depth_calls import depth_prior
+from cnvlet.shared.segment.depth_calls import LEAST_MAPPABILITY_OF_GAIN, depth_prior
 
 LEAST_STEP_FLANK = 500
 FURTHEST = 40  # Odds and z beyond this tell no more.
 MOST_CHANGE = 4
 PARTS_PER_END = 4
+# The odds are sure if the whole call is changed and well mapped, and its reads are not clipped all along.
+SURE_CHANGE, SURE_STACKS, SUREST = 0.5, 0.4, 14
 # Long CNVs are rare in any training set, and long false junctions common. So all long calls are made to look alike.
 LONGEST, MOST_READS = 30_000, 1500
 
@@ -49,21 +51,27 @@ def depth_features(located: Located) -> dict[str, Array]:
         np.minimum(junction_odds, most_log_odds(length)), depth_prior(length) + LOG_ODDS_PER_END * firm_ends
     )
     stacks = located.stack_weights / coverage.crossing_reads
+    others = _other_stacks(located)
+    quarter_change = np.min([change(located.measure(*quarter)) for quarter in quarters], axis=0)
+    is_sure = (quarter_change >= SURE_CHANGE) & (whole.mappability >= LEAST_MAPPABILITY_OF_GAIN)
+    is_sure &= others["Stack.Inside"] <= SURE_STACKS
     return {
         "Span": np.minimum(length, LONGEST),
         "Odds": prior + depth_odds,
+        "Sure.Odds": np.where(is_sure, (prior + depth_odds).clip(0, SUREST), 0),
         "Depth.Odds": depth_odds,
         "Depth.Z": z(whole, baseline),
         "Depth.Misfit": z(whole, copies),
         "Depth.Change": change(whole),
         "Depth.Ratio": divide(inside, baseline, 1).clip(0, MOST_CHANGE),
         "Flank.Ratio": divide(inside, flank_copies, 1).clip(0, MOST_CHANGE),
-        "Quarter.Change": np.min([change(located.measure(*quarter)) for quarter in quarters], axis=0),
+        "Quarter.Change": quarter_change,
         "End.Z": np.minimum(*(z(end, one_step) for end in inner)),
         "Step.Z": np.maximum(*(z(flank, np.maximum(inside, 0.1)) for flank in outer)),
         "Flank.Least": np.minimum(*flank_changes),
         "Flank.Most": np.maximum(*flank_changes),
         "Copy.Reads": np.minimum(whole.per_copy, MOST_READS),
+        "Copy.Crossings": np.full(len(length), coverage.crossing_reads),
         "Noise": np.sqrt(whole.noise.dispersion(length, reads) / reads),
         "Mappability": whole.mappability,
         "Flank.Mappability": flank_mappability,
@@ -77,7 +85,7 @@ def depth_features(located: Located) -> dict[str, Array]:
         "Inserted": junctions["inserted"],
         "Stack.Least": stacks.min(axis=0),
         "Stack.Most": stacks.max(axis=0),
-        **_other_stacks(located),
+        **others,
     }
 
 

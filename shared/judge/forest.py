@@ -32,20 +32,20 @@ class Forest:
     value: Array  # The threshold up to which a row goes left or, at a leaf, the share of true calls.
     right: Array
     calibration: Array  # Rows of a vote and its log odds; those between are interpolated.
-    # Votes level off where evidence does not. So the log odds also gain [2] times each feature, kept from [0] to [1].
-    tilt: Array
+    # The log odds are never lower than a feature less its value here. Calls unlike any that a forest has learnt get
+    # middling votes, and that must not lose a CNV which its likelihood puts beyond doubt.
+    floor: Array
 
     def votes(self, rows: Array) -> Array:
         # scikit-learn compares single-precision features with double-precision thresholds.
         return _votes(np.ascontiguousarray(rows, np.float32), self.roots, self.feature, self.value, self.right)
 
     def probability(self, rows: Array, votes: Array) -> Array:
-        low, high, slope = self.tilt
-        log_odds = np.interp(votes, *self.calibration.T) + rows.clip(low, high) @ slope
+        log_odds = np.maximum(np.interp(votes, *self.calibration.T), (rows - self.floor).max(axis=1))
         return np.asarray(np.exp(-np.logaddexp(0, -log_odds)))
 
 
-_TYPES = {"roots": "i4", "feature": "i2", "value": "f8", "right": "i4", "calibration": "f8", "tilt": "f8"}
+_TYPES = {"roots": "i4", "feature": "i2", "value": "f8", "right": "i4", "calibration": "f8", "floor": "f8"}
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ def _check(forest: Forest, features: int) -> None:
     curve = forest.calibration
     _require(curve.ndim == 2 and curve.shape[1] == 2 and len(curve) >= 2)
     _require(bool((np.abs(curve) <= LARGEST_TERM).all() and (np.diff(curve, axis=0) >= 0).all()))
-    _require(forest.tilt.shape == (3, features) and bool((np.abs(forest.tilt) <= LARGEST_TERM).all()))
+    _require(forest.floor.shape == (features,) and not np.isnan(forest.floor).any())
 
 
 def _require(is_sound: bool) -> None:

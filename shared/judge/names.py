@@ -8,8 +8,8 @@ PAPER_FEATURES = (
 )  # fmt: skip
 # None of these depends on a table of repeats or SNPs, on soft-masking, or on who proposed the call.
 ADDED_FEATURES = (
-    "Span", "Odds", "Depth.Odds", "Depth.Z", "Depth.Misfit", "Depth.Change", "Depth.Ratio", "Flank.Ratio",
-    "Quarter.Change", "End.Z", "Step.Z", "Flank.Least", "Flank.Most", "Copy.Reads", "Noise",
+    "Span", "Odds", "Sure.Odds", "Depth.Odds", "Depth.Z", "Depth.Misfit", "Depth.Change", "Depth.Ratio", "Flank.Ratio",
+    "Quarter.Change", "End.Z", "Step.Z", "Flank.Least", "Flank.Most", "Copy.Reads", "Copy.Crossings", "Noise",
     "Mappability", "Flank.Mappability", "Junction.Odds", "Support", "Support.Share", "Split.Share", "Insert.Share",
     "Precise", "Homology", "Inserted", "Stack.Least", "Stack.Most", "Stack.Counter", "Stack.Inside",
     "Link.MAPQ", "Link.Rival", "Link.Inverted", "Tandem.Least", "Tandem.Most",

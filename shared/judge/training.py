@@ -22,7 +22,7 @@ FEWEST_OF_EACH_LABEL = 10
 FOLDS, FEWEST_GROUPS = 5, 10
 VOTE_MARGIN = 0.002  # Keeps the log odds of a unanimous vote finite.
 KNOTS = expit(np.linspace(logit(VOTE_MARGIN), -logit(VOTE_MARGIN), 201))
-TILTING_FEATURE, TILT_RANGE = "Odds", (-10, 30)
+FLOORS = {"Sure.Odds": 10.0}
 BORUTA_ROUNDS, BORUTA_TREES, BORUTA_DEPTH, BORUTA_P = 20, 100, 7, 0.01
 
 
@@ -33,7 +33,7 @@ class Examples:
     is_true: Array
     kind: Array
     group: Array  # Rows of one group, such as a sample, are not independent.
-    weight: Array  # How many calls of real use each row stands for. Only calibration heeds it.
+    weight: Array  # How many calls of real use each row stands for. Rows of none are learnt, but not calibrated on.
 
     def where(self, chosen: Array) -> "Examples":
         columns = self.rows, self.is_true, self.kind, self.group, self.weight
@@ -77,7 +77,9 @@ def _train_one(kind: str, examples: Examples, options: TrainOptions, threads: in
             options.trees or TREES[kind], max_features=min(FEATURES_PER_SPLIT, len(own.names)),
             min_samples_leaf=options.smallest_leaf, random_state=options.seed, n_jobs=threads, **settings,
         )  # fmt: skip
-        return forest.fit(own.rows, own.is_true)
+        # The root keeps a few heavy rows from ruling the trees; calibration makes up the rest.
+        weight = np.sqrt(np.maximum(own.weight, 1))
+        return forest.fit(own.rows, own.is_true, weight if weight.max() > 1 else None)
 
     fitted = grow(examples, oob_score=True)
     votes = fitted.oob_decision_function_[:, 1].copy()
@@ -102,26 +104,21 @@ def as_arrays(fitted: RandomForestClassifier) -> Forest:
         np.where(is_leaf, share, np.concatenate([tree.threshold for tree in trees])),
         np.where(is_leaf, 0, right).astype("i4"),
         np.column_stack([KNOTS, logit(KNOTS)]),
-        np.zeros((3, fitted.n_features_in_)),
+        np.full(fitted.n_features_in_, np.inf),
     )
 
 
 def _calibrated(forest: Forest, votes: Array, examples: Examples) -> Forest:
     """Platt's scaling of the votes' log odds. His made-up doubt keeps a perfect split from claiming certainty."""
-    tilt = forest.tilt.copy()
-    tilted = [place for place, name in enumerate(examples.names) if name == TILTING_FEATURE]
-    tilt[:2, tilted] = np.array(TILT_RANGE)[:, None]
-    terms = np.column_stack(
-        [logit(votes.clip(VOTE_MARGIN, 1 - VOTE_MARGIN)), examples.rows[:, tilted].clip(*TILT_RANGE)]
-    )
+    terms = logit(votes.clip(VOTE_MARGIN, 1 - VOTE_MARGIN))[:, None]
     weight, is_true = examples.weight, examples.is_true
     doubt = 1 / (np.where(is_true, weight @ is_true, weight @ ~is_true) + 2)
     fit = LogisticRegression(C=100, max_iter=1000).fit(
         np.vstack([terms, terms]), np.append(is_true, ~is_true), np.append(weight * (1 - doubt), weight * doubt)
     )
-    slope, *tilt[2, tilted] = fit.coef_.ravel().round(6)
-    curve = max(slope, 0) * logit(KNOTS) + fit.intercept_.item()
-    return replace(forest, calibration=np.column_stack([KNOTS, curve]).round(6), tilt=tilt)
+    curve = max(fit.coef_.item(), 0) * logit(KNOTS) + fit.intercept_.item()
+    floor = np.array([FLOORS.get(name, np.inf) for name in examples.names])
+    return replace(forest, calibration=np.column_stack([KNOTS, curve]).round(6), floor=floor)
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,7 @@ def run_exome(
         table, panel = normalize_batch(batch, saved, pedigree, options.panel, threads)
         depth = BatchDepth(table, source)
         calls = call_canoes(depth, threads)
-        genotypes = genotype_exomes(calls, source, [depth], threads)
+        genotypes = genotype_exomes(calls.passing(), source, [depth], threads)
         checks = check_families(genotypes, pedigree, cohort.replicates)
         calls = with_inheritance(calls, genotypes) if genotypes.cells["inheritance"].any() else calls
 

@@ -9,7 +9,7 @@ from cnvlet.shared.cohort.merge import Source, merge_samples
 from cnvlet.shared.cohort.options import MergeOptions
 from cnvlet.shared.depth.normalize import normalize
 from cnvlet.shared.depth.options import GAM, NormalizeOptions
-from cnvlet.shared.formats.calls import PASS, CallSet, write_calls
+from cnvlet.shared.formats.calls import CallSet, write_calls
 from cnvlet.shared.formats.header import Header
 from cnvlet.shared.formats.snvs import require_samples
 from cnvlet.shared.formats.table_io import write_table
@@ -66,8 +66,7 @@ def run_germline(
 
 
 def _sites(called: list[CallSet]) -> CallSet:
-    passing = [replace(own, calls=[call for call in own.calls if call.filter == PASS]) for own in called]
-    sources = sorted((Source(own.header.sample, own) for own in passing), key=lambda source: source.name)
+    sources = sorted((Source(own.header.sample, own.passing()) for own in called), key=lambda source: source.name)
     return as_sites(merge_samples(sources, MergeOptions()).calls, called[0].header.contigs)
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
 from cnvlet.shared.cohort.families import Check
@@ -9,7 +10,7 @@ from cnvlet.shared.exome.calls import LABELS
 from cnvlet.shared.exome.poor_targets import PoorTargets
 from cnvlet.shared.formats.calls import DEL, DUP, FAILED_SAMPLE, MISSING, PASS, Call
 from cnvlet.shared.formats.gene_table import GeneHit
-from cnvlet.shared.report.exome_plots import batch_plot, exon_picture
+from cnvlet.shared.report.exome_plots import batch_plot, exon_picture, gene_of_label
 from cnvlet.shared.report.html import Report, describe_genes, render, table_row
 from cnvlet.shared.report.qc import Figure, Qc
 
@@ -56,7 +57,8 @@ def build_exome_report(
 
 
 def _labels(call: Call) -> str:
-    return ", ".join(call.listed(LABELS))
+    genes = (list(labels) for _, labels in groupby(call.listed(LABELS), gene_of_label))
+    return ", ".join(f"{own[0]} to {own[-1]}" if len(own) > 2 else ", ".join(own) for own in genes)
 
 
 def _who(call: Call) -> str:

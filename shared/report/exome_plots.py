@@ -70,14 +70,14 @@ def _view(targets: Targets, contig: str, first: int, stop: int, hits: Sequence[G
     if hits:
         low, high = targets.under(contig, min(hit.start for hit in hits), max(hit.end for hit in hits))
     else:
-        while low > lowest and _gene(targets.name[low - 1]) == _gene(targets.name[first]) != "":
+        while low > lowest and gene_of_label(targets.name[low - 1]) == gene_of_label(targets.name[first]) != "":
             low -= 1
-        while high < highest and _gene(targets.name[high]) == _gene(targets.name[stop - 1]) != "":
+        while high < highest and gene_of_label(targets.name[high]) == gene_of_label(targets.name[stop - 1]) != "":
             high += 1
     return slice(max(min(low, first - LEAST_FLANK), lowest), min(max(high, stop + LEAST_FLANK), highest))
 
 
-def _gene(name: str) -> str:
+def gene_of_label(name: str) -> str:
     """`DMD` of `DMD_ex45`, and `Ex` of `Ex45`."""
     gene, *rest = re.split(r"[_.:|,; ]", name)
     return gene if rest else gene.rstrip("0123456789-")

@@ -10,7 +10,6 @@ from cnvlet.shared.depth.likelihood import SHORTEST_MOSAIC, DepthMeter
 from cnvlet.shared.depth.profile import Profile
 from cnvlet.shared.formats.calls import BY_DEPTH, DUP, LARGE, LOW_QUALITY, PASS, PILEUP, POSSIBLE_PAR, Call, CallSet
 from cnvlet.shared.parallel import map_contigs
-from cnvlet.shared.segment.background import SHORTEST_LARGE_EVENT
 from cnvlet.shared.segment.depth_calls import PASSING_QUALITY, judge_by_depth, quality
 from cnvlet.shared.segment.erds import ErdsModel
 from cnvlet.shared.segment.events import Event, as_calls, events_of_path, join, large_events, parted_at_gaps
@@ -59,10 +58,8 @@ def _call_contig(depth: SampleDepth, model: ErdsModel, contig: str) -> list[Call
     return _doubt_unknown_par([*calls, *map(_marked_if_large, small.values())], profile, depth)
 
 
-def _marked_if_large(call: Call, is_large: bool = False) -> Call:
-    is_long_mosaic = call.mosaic_fraction is not None and call.size >= SHORTEST_MOSAIC
-    is_large = is_large or is_long_mosaic or call.size >= SHORTEST_LARGE_EVENT
-    return replace(call, extra={LARGE: "yes"}) if is_large else call
+def _marked_if_large(call: Call) -> Call:
+    return replace(call, extra={LARGE: "yes"}) if call.size >= SHORTEST_MOSAIC else call
 
 
 def _doubt_unknown_par(calls: list[Call], profile: Profile, depth: SampleDepth) -> list[Call]:
@@ -86,4 +83,4 @@ def _judge_large(profile: Profile, depth: SampleDepth, call: Call, event: Event)
     (measured,) = judge_by_depth(DepthMeter(profile, depth.noise), [call], other_log_odds=np.inf)
     qual = float(quality(event.log_odds or 0))
     verdict = measured.filter if qual >= PASSING_QUALITY else LOW_QUALITY
-    return _marked_if_large(replace(measured, qual=qual, filter=verdict), is_large=True)
+    return _marked_if_large(replace(measured, qual=qual, filter=verdict))

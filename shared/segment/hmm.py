@@ -8,6 +8,9 @@ import numpy as np
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.jit import kernel
 
+# Against a step's best state. That one may be out of reach, and the sum over the others must not underflow.
+LEAST_LOG_EMISSION = -200.0
+
 
 @dataclass(frozen=True)
 class Chain:
@@ -72,7 +75,7 @@ def normalise_rows(counts: Array) -> Array:
 
 def _scaled_emissions(chain: Chain) -> tuple[Array, float]:
     peaks = chain.log_emissions.max(axis=1, keepdims=True).astype(np.float64)
-    return np.exp(chain.log_emissions - peaks), float(peaks.sum())
+    return np.exp(np.maximum(chain.log_emissions - peaks, LEAST_LOG_EMISSION)), float(peaks.sum())
 
 
 def _posterior(
@@ -172,7 +175,8 @@ def _within(
         for step in range(spans[span, 0] + 1, spans[span, 1]):
             matrix, peak = matrices[matrix_of_step[step]], log_emissions[step].max()
             for state in range(states):
-                ahead[state], onward[state] = np.exp(log_emissions[step, state] - peak) * backward[step, state], 0.0
+                relative = max(log_emissions[step, state] - peak, LEAST_LOG_EMISSION)
+                ahead[state], onward[state] = np.exp(relative) * backward[step, state], 0.0
             for previous in range(states):
                 total = 0.0
                 for state in range(states):
