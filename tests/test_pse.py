@@ -25,7 +25,7 @@ def test_emissions_are_the_papers_mixture():
         for value in own:
             ordinary = model.shares[:, 0] * norm(0, 20).pdf(value) * (kind == 1)
             expected[place] += np.log(ordinary + model.shares[:, kind] * gaussian(own).pdf(value))
-    np.testing.assert_allclose(LocalFit(pairs).chain(model)[0].log_emissions, expected, rtol=1e-5)
+    np.testing.assert_allclose(LocalFit(pairs).chain(model).log_emissions, expected, rtol=1e-5)
 
 
 def test_em_recovers_the_shares_of_each_state():

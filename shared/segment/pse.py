@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cnvlet.shared.arrays import Array
+from cnvlet.shared.jit import kernel
 from cnvlet.shared.segment.hmm import Chain, Posterior, forward_backward, normalise_rows
 
 STATES = DIPLOID, HETEROZYGOUS, HOMOZYGOUS, DUPLICATED = range(4)
@@ -20,6 +21,7 @@ FIRST_SHARES = normalise_rows(np.array([[1, 0, 0], [0.5, 0.5, 0], [0, 1, 0], [0.
 PRIOR_PAIRS, PRIOR_CNVS = 200, 10
 BASES_BETWEEN_CNVS, CNV_LENGTH = 100_000, 3000
 MOST_ITERATIONS, TOLERANCE = 10, 1e-4
+FURTHEST_ORDINARY, LEAST_LOG_DENSITY = 12, -460.0  # In standard deviations; and to keep odds finite.
 LOCAL_ITERATIONS = 2
 
 
@@ -68,7 +70,7 @@ class PseModel:
         fit = LocalFit(pairs)
         for _ in range(LOCAL_ITERATIONS):
             fit.improve(self)
-        return fit.chain(self)[0]
+        return fit.chain(self)
 
 
 class LocalFit:
@@ -76,44 +78,76 @@ class LocalFit:
 
     def __init__(self, pairs: Pairs) -> None:
         self._pairs = pairs
-        self._group = np.unique(2 * pairs.bin + (pairs.kind == EVERTED), return_inverse=True)[1]
-        self._as_ordinary = _density(pairs.excess, 0, pairs.sd**2) * (pairs.kind == STRETCHED)
+        self._group = 2 * pairs.bin + (pairs.kind == EVERTED)
+        as_ordinary = np.exp(-0.5 * np.minimum(pairs.excess / pairs.sd, FURTHEST_ORDINARY) ** 2) / pairs.sd
+        is_near = (pairs.kind == STRETCHED) & (pairs.excess < FURTHEST_ORDINARY * pairs.sd)
+        self._as_ordinary = as_ordinary * is_near / np.sqrt(2 * np.pi)
         self._refit(np.ones(len(pairs.bin)))
 
-    def chain(self, model: PseModel) -> tuple[Chain, Array]:
-        """And, for each abnormal pair and state, the probability that it is truly abnormal."""
+    def chain(self, model: PseModel) -> Chain:
         pairs = self._pairs
-        abnormal = model.shares[:, pairs.kind].T * self._as_abnormal[:, None]
-        total = abnormal + model.shares[:, ORDINARY] * self._as_ordinary[:, None]
         # An ordinary pair's density is the same in every state, and is left out.
         log_emissions = np.outer(pairs.ordinary, np.log(model.shares[:, ORDINARY]))
-        for state in STATES:
-            log_emissions[:, state] += np.bincount(pairs.bin, np.log(total[:, state]), len(log_emissions))
+        _add_abnormal(pairs.bin, pairs.kind, self._log_abnormal, self._as_ordinary, model.shares, log_emissions)
         steps = np.zeros(len(log_emissions), np.uint8)
-        return Chain(log_emissions.astype(np.float32), steps, model.transitions[0, DIPLOID]), abnormal / total
+        return Chain(log_emissions.astype(np.float32), steps, model.transitions[0, DIPLOID])
 
     def improve(self, model: PseModel) -> tuple[Posterior, Array]:
         """One step of EM. Also returns the pairs expected of each state and kind."""
-        pairs, (chain, is_abnormal) = self._pairs, self.chain(model)
-        posterior = forward_backward(chain, model.transitions)
-        in_state = posterior.states[pairs.bin]
-        abnormal = in_state * is_abnormal
-        counts = [pairs.ordinary @ posterior.states + (in_state - abnormal).sum(axis=0)]
-        counts += [abnormal[pairs.kind == kind].sum(axis=0) for kind in (STRETCHED, EVERTED)]
-        self._refit(abnormal.sum(axis=1) + 1e-9)
-        return posterior, np.column_stack(counts)
+        pairs, posterior = self._pairs, forward_backward(self.chain(model), model.transitions)
+        densities = self._log_abnormal, self._as_ordinary
+        weights, counts = _share_out(pairs.bin, pairs.kind, *densities, model.shares, posterior.states)
+        counts[:, ORDINARY] += pairs.ordinary @ posterior.states
+        self._refit(weights + 1e-9)
+        return posterior, counts
 
     def _refit(self, weights: Array) -> None:
-        def totals(values: Array) -> Array:
-            return np.bincount(self._group, weights * values)[self._group]
+        self._log_abnormal = _local_densities(self._group, self._pairs.excess, self._pairs.sd, weights)
 
-        excess, members = self._pairs.excess, totals(np.ones(len(weights)))
-        mean = totals(excess) / members
+
+@kernel
+def _local_densities(group: Array, excess: Array, sd: Array, weights: Array) -> Array:
+    """Each pair's log density under the Gaussian of its group."""
+    sums = np.zeros((group.max() + 1 if len(group) else 0, 3))
+    for pair in range(len(group)):
+        sums[group[pair], 0] += weights[pair]
+        sums[group[pair], 1] += weights[pair] * excess[pair]
+    for pair in range(len(group)):
+        sums[group[pair], 2] += weights[pair] * (excess[pair] - sums[group[pair], 1] / sums[group[pair], 0]) ** 2
+    densities = np.empty(len(group))
+    for pair in range(len(group)):
+        members, total, squares = sums[group[pair], 0], sums[group[pair], 1], sums[group[pair], 2]
         # The library's own variance counts as one more pair, so that a lone pair does not fit itself perfectly.
-        variance = (totals((excess - mean) ** 2) + self._pairs.sd**2) / (members + 1)
-        self._as_abnormal = np.maximum(_density(excess, mean, np.maximum(variance, self._pairs.sd**2)), 1e-200)
+        variance = max((squares + sd[pair] ** 2) / (members + 1), sd[pair] ** 2)
+        density = -0.5 * ((excess[pair] - total / members) ** 2 / variance + np.log(2 * np.pi * variance))
+        densities[pair] = max(density, LEAST_LOG_DENSITY)
+    return densities
 
 
-def _density(values: Array, mean: Array | float, variance: Array) -> Array:
-    density: Array = np.exp(-((values - mean) ** 2) / (2 * variance)) / np.sqrt(2 * np.pi * variance)
-    return density
+@kernel
+def _add_abnormal(bins: Array, kind: Array, log_abnormal: Array, ordinary: Array, shares: Array, scores: Array) -> None:
+    log_shares = np.log(shares)
+    for pair in range(len(bins)):
+        # Most pairs are far too long to be ordinary.
+        odds = ordinary[pair] * np.exp(-log_abnormal[pair]) if ordinary[pair] else 0.0
+        for state in range(len(shares)):
+            own = shares[state, kind[pair]]
+            mixed = np.log(own + shares[state, ORDINARY] * odds) if odds else log_shares[state, kind[pair]]
+            scores[bins[pair], state] += log_abnormal[pair] + mixed
+
+
+@kernel
+def _share_out(
+    bins: Array, kind: Array, log_abnormal: Array, ordinary: Array, shares: Array, posterior: Array
+) -> tuple[Array, Array]:
+    """The probability that each pair is truly abnormal, and how many pairs each state has of each kind."""
+    weights, counts = np.zeros(len(bins)), np.zeros(shares.shape)
+    for pair in range(len(bins)):
+        odds = ordinary[pair] * np.exp(-log_abnormal[pair]) if ordinary[pair] else 0.0
+        for state in range(len(shares)):
+            own, in_state = shares[state, kind[pair]], posterior[bins[pair], state]
+            abnormal = in_state * own / (own + shares[state, ORDINARY] * odds) if odds else in_state
+            weights[pair] += abnormal
+            counts[state, kind[pair]] += abnormal
+            counts[state, ORDINARY] += in_state - abnormal
+    return weights, counts
