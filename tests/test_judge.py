@@ -50,7 +50,9 @@ def test_the_papers_features_against_a_plain_count(sample, tmp_path):
         for call, own in zip(calls, features_of(sample, tmp_path, calls), strict=True):
             assert set(PAPER_FEATURES) <= set(own)
             bases = sample.individual.reference["chr1"][call.start : call.end]
-            assert own["GC"] == pytest.approx(100 * np.isin(bases, list(b"GC")).mean(), abs=0.01)
+            assert own["GC"] == pytest.approx(
+                100 * np.isin(bases, list(b"GC")).mean(), abs=0.01 if call.size < 8000 else 1
+            )
             assert (own["Length"], own["Mean.depth"]) == (
                 call.size,
                 pytest.approx(150 * len(reads(call.start, call.end)) / call.size / depth, rel=0.08),

@@ -106,7 +106,8 @@ def _unite(members: list[Call]) -> Call:
     """The best call, with copy numbers and read counts from the best that has any. Depth counts copies best."""
     counted = min(members, key=lambda call: (call.cn is None, call.cn_estimate is None and call.claim != BY_DEPTH))
     read = next((call for call in members if call.pairs or call.splits or call.clips), members[0])
-    believed = [members[0], *(call for call in members if call.filter == PASS)]
+    # Our own call has been set against all the evidence already.
+    believed = [members[0], *(call for call in members if call.filter == PASS and not members[0].is_measured)]
     passes = not members[0].is_settled and any(call.filter == PASS for call in members)
     return replace(
         members[0], filter=PASS if passes else members[0].filter,

@@ -73,15 +73,15 @@ def take_readings(located: Located) -> Array:
     may_be_mosaic = (located.length >= SHORTEST_MOSAIC) & (change >= LEAST_MOSAIC_CHANGE) & (change < 1)
     as_mosaic = depths.log_likelihood(np.nan_to_num(depths.copies)) - COST_OF_MOSAIC
     scores[1] = np.where(may_be_mosaic, np.maximum(scores[1], as_mosaic), scores[1])
-    scores = np.where(depths.per_copy >= FEWEST_READS, scores - scores[0], 0)
-    scores = np.where(change < 0, np.minimum(scores, 0), scores)  # As in `Depths.best_change`.
+    opposite, opposite_odds = depths.best_change(baseline, ~located.is_gain)
+    without = scores[0] + np.maximum(opposite_odds - OPPOSITE_LOG_ODDS, 0)
+    scores = np.where(depths.per_copy >= FEWEST_READS, scores - without, 0)
 
     readings, junctions = no_readings(len(change)), located.junctions
     for name, own, option in zip(DEPTH_COLUMNS[1:], scores[1:], options[1:], strict=True):
         readings[name] = np.where(option >= 0, own, IMPOSSIBLE).round(2)
     readings["expected_cn"], readings["far_cn"] = baseline, np.maximum(options[3], 0)
-    opposite, log_odds = depths.best_change(baseline, ~located.is_gain)
-    readings["plain_cn"] = np.where(log_odds > OPPOSITE_LOG_ODDS, opposite, baseline)
+    readings["plain_cn"] = np.where(opposite_odds > OPPOSITE_LOG_ODDS, opposite, baseline)
     readings["cn_estimate"] = np.where(depths.per_copy >= FEWEST_READS, depths.copies, np.nan).round(2)
     readings["mosaic_fraction"] = np.where(change > 0, mosaic_fractions(depths, baseline), np.nan).round(2)
     # The stacks at a dispersed copy's two ends do for it what a junction does for the others.

@@ -16,7 +16,8 @@ FURTHEST = 40  # Odds and z beyond this tell no more.
 MOST_CHANGE = 4
 PARTS_PER_END = 4
 # The odds are sure if the whole call is changed and well mapped, and its reads are not clipped all along.
-SURE_CHANGE, SURE_STACKS, SUREST = 0.5, 0.4, 14
+SURE_CHANGE, SURE_STACKS = 0.5, 0.4
+SUREST = np.array([14, 20])  # Without a precise junction, and with: a real change may still have other ends.
 # Long CNVs are rare in any training set, and long false junctions common. So all long calls are made to look alike.
 LONGEST, MOST_READS = 30_000, 1500
 
@@ -58,7 +59,7 @@ def depth_features(located: Located) -> dict[str, Array]:
     return {
         "Span": np.minimum(length, LONGEST),
         "Odds": prior + depth_odds,
-        "Sure.Odds": np.where(is_sure, (prior + depth_odds).clip(0, SUREST), 0),
+        "Sure.Odds": np.where(is_sure, (prior + depth_odds).clip(0, SUREST[junctions["is_precise"].astype(int)]), 0),
         "Depth.Odds": depth_odds,
         "Depth.Z": z(whole, baseline),
         "Depth.Misfit": z(whole, copies),

@@ -1,6 +1,7 @@
 """Random forests as plain arrays: their file, and their votes."""
 
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -21,6 +22,12 @@ LARGEST_MODEL = 500 << 20  # Bytes, unpacked: some thirty million nodes.
 LARGEST_TERM = 1e9
 LEAF = -1
 DEFAULT_MODEL, PUBLISHED_MODEL = "default.npz", "published.npz"
+# numpy's own reader evaluates this header as Python, and trusts the size that it states.
+_NPY_HEADER = re.compile(
+    rb"\x93NUMPY\x01\x00..\{'descr': '(<[ifU]\d{1,4})', "
+    rb"'fortran_order': (True|False), 'shape': \(([\d, ]{0,30})\), \} *\n",
+    re.DOTALL,
+)
 
 
 @dataclass(frozen=True)
@@ -86,11 +93,15 @@ def _unpack(packed: BinaryIO) -> dict[str, Array]:
         _require(sum(member.file_size for member in archive.infolist()) <= LARGEST_MODEL)
         for member in archive.infolist():
             _require(member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED))
-            stream = io.BytesIO(archive.read(member))
-            _require(np.lib.format.read_magic(stream) == (1, 0))
-            shape, is_fortran, dtype = np.lib.format.read_array_header_1_0(stream)
-            values = np.frombuffer(stream.read(), dtype).reshape(shape, order="F" if is_fortran else "C")
-            arrays[member.filename.removesuffix(".npy")] = values
+            content = archive.read(member)
+            found = _NPY_HEADER.match(content)
+            if not found:
+                raise ValueError
+            values = np.frombuffer(content[found.end() :], found[1].decode())
+            shape = [int(size) for size in re.findall(rb"\d+", found[3])]
+            arrays[member.filename.removesuffix(".npy")] = values.reshape(
+                shape, order="F" if found[2] == b"True" else "C"
+            )
     return arrays
 
 

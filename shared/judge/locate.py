@@ -16,7 +16,7 @@ from cnvlet.shared.formats.calls import DUP, Call
 from cnvlet.shared.formats.header import Header
 from cnvlet.shared.formats.table import Table
 from cnvlet.shared.genome.overlaps import LEAST_RECIPROCAL_OVERLAP, starts_and_ends
-from cnvlet.shared.junctions.clusters import group_best
+from cnvlet.shared.groups import group_best
 from cnvlet.shared.junctions.find import JUNCTION, find_junctions
 from cnvlet.shared.junctions.judge import FLANK, Coverage, baseline_copies, spans, support_log_odds
 from cnvlet.shared.junctions.stacks import Stacks, stack_clips

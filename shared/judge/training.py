@@ -20,8 +20,9 @@ TREES = {DEL: 200, DUP: 450}
 FEATURES_PER_SPLIT = 10
 FEWEST_OF_EACH_LABEL = 10
 FOLDS, FEWEST_GROUPS = 5, 10
-VOTE_MARGIN = 0.002  # Keeps the log odds of a unanimous vote finite.
+VOTE_MARGIN = 0.0005  # Keeps the log odds of a unanimous vote finite.
 KNOTS = expit(np.linspace(logit(VOTE_MARGIN), -logit(VOTE_MARGIN), 201))
+NEARLY_ALL = 0.99
 FLOORS = {"Sure.Odds": 10.0}
 BORUTA_ROUNDS, BORUTA_TREES, BORUTA_DEPTH, BORUTA_P = 20, 100, 7, 0.01
 
@@ -108,15 +109,21 @@ def as_arrays(fitted: RandomForestClassifier) -> Forest:
     )
 
 
+def _terms(votes: Array) -> Array:
+    """The votes' log odds, with a bend where they become unanimous."""
+    log_odds = logit(votes.clip(VOTE_MARGIN, 1 - VOTE_MARGIN))
+    return np.column_stack([log_odds, np.maximum(log_odds - logit(NEARLY_ALL), 0)])
+
+
 def _calibrated(forest: Forest, votes: Array, examples: Examples) -> Forest:
     """Platt's scaling of the votes' log odds. His made-up doubt keeps a perfect split from claiming certainty."""
-    terms = logit(votes.clip(VOTE_MARGIN, 1 - VOTE_MARGIN))[:, None]
+    terms = _terms(votes)
     weight, is_true = examples.weight, examples.is_true
     doubt = 1 / (np.where(is_true, weight @ is_true, weight @ ~is_true) + 2)
     fit = LogisticRegression(C=100, max_iter=1000).fit(
         np.vstack([terms, terms]), np.append(is_true, ~is_true), np.append(weight * (1 - doubt), weight * doubt)
     )
-    curve = max(fit.coef_.item(), 0) * logit(KNOTS) + fit.intercept_.item()
+    curve = np.maximum.accumulate(fit.decision_function(_terms(KNOTS)))
     floor = np.array([FLOORS.get(name, np.inf) for name in examples.names])
     return replace(forest, calibration=np.column_stack([KNOTS, curve]).round(6), floor=floor)
 

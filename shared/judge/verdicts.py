@@ -18,6 +18,7 @@ from cnvlet.shared.formats.calls import (
 from cnvlet.shared.genome.overlaps import CallIndex, likeness
 from cnvlet.shared.judge.feature_table import Features
 from cnvlet.shared.judge.forest import Model
+from cnvlet.shared.judge.locate import TOLERANCE
 from cnvlet.shared.judge.names import FEATURES, SNP_FEATURES
 from cnvlet.shared.judge.options import JudgeOptions
 from cnvlet.shared.segment.depth_calls import phred
@@ -86,13 +87,22 @@ def _without_repeats(calls: list[Call]) -> list[Call]:
         call = calls[number]
         index = standing.setdefault((call.sample, call.chrom), CallIndex())
         others = [index.calls[other] for other in index.near(call)]
+        others = [own for own in others if max(own.start - call.end, call.start - own.end) <= TOLERANCE]
         explaining = sum(call.overlap(other) for other in others if _explains(other, call))
-        is_repeat = any(likeness(call, other) for other in others) or explaining >= MOSTLY_COVERED * call.size
+        is_repeat = (
+            any(likeness(call, other) or _shown(call) == _shown(other) for other in others)
+            or explaining >= MOSTLY_COVERED * call.size
+        )
         if is_repeat and not call.is_settled:
             verdicts[number] = replace(call, filter=REDUNDANT)
         else:
             index.add(call)
     return verdicts
+
+
+def _shown(call: Call) -> object:
+    """The same for two calls that were moved to one junction, however their stated ends differ."""
+    return (call.pairs, call.splits, call.clips, call.cn_estimate) if call.pairs or call.splits else id(call)
 
 
 def _explains(other: Call, call: Call) -> bool:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cnvlet.shared.arrays import Array, divide, within
-from cnvlet.shared.junctions.clusters import cluster, count_groups, group_best, group_quantile
+from cnvlet.shared.groups import cluster, count_groups, group_best, group_quantile
 from cnvlet.shared.junctions.stacks import MOST_PER_WINDOW, Stacks, join_stacks
 from cnvlet.shared.reads.rows import Rows
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from cnvlet.shared.arrays import Array, within
 from cnvlet.shared.formats.schemas import FLANK_BASES
+from cnvlet.shared.groups import group_best
 from cnvlet.shared.jit import kernel
-from cnvlet.shared.junctions.clusters import group_best
 from cnvlet.shared.reads.rows import CROSSING, Clips
 
 MOST_PER_WINDOW = 64

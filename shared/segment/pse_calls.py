@@ -9,6 +9,7 @@ from cnvlet.shared.depth.profile import Profile, load_profile
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.calls import BY_JUNCTION, DEL, DUP, LOW_QUALITY, PASS, Call, CallSet
 from cnvlet.shared.formats.table import Table
+from cnvlet.shared.groups import cluster
 from cnvlet.shared.parallel import map_contigs
 from cnvlet.shared.reads.rows import load_rows
 from cnvlet.shared.segment import pse
@@ -18,6 +19,7 @@ from cnvlet.shared.segment.pse import Pairs, PseModel
 
 LONGEST_EVENT = 200_000  # A pair that spans more is likelier a chimera, and would be counted in every bin between.
 TRAINING_BINS = 300_000
+LONG_PAIR, ENOUGH_FOR_COMPANY = 2000, 12  # With this many pairs over a bin, a real event has several.
 
 
 def has_pairs(depth: Table) -> bool:
@@ -46,6 +48,8 @@ def _pairs_over(profile: Profile, depth: Table, evidence: Table, as_published: b
     starts, ordinary = depth.read(profile.contig, "start", "pairs")
     rows = load_rows(evidence, profile.contig, [(start, end) for start, end, _ in profile.pileups]).pairs
     rows = rows[rows["is_placed"] & (np.abs(rows["minus"] - rows["plus"]) <= LONGEST_EVENT)]
+    if not as_published and np.median(ordinary) >= ENOUGH_FOR_COMPANY:
+        rows = rows[~_is_lone_and_long(rows)]
     excess = rows["minus"] - rows["plus"] - rows["usual_gap"]
     # Part of what lies between a pair's reads is its own unread middle, and no part of the event.
     unread = 0 if as_published else np.maximum(rows["usual_gap"], 0) // 2
@@ -54,6 +58,13 @@ def _pairs_over(profile: Profile, depth: Table, evidence: Table, as_published: b
     kind = np.where(excess > 0, pse.STRETCHED, pse.EVERTED)
     own = ordinary[np.searchsorted(starts, profile.start)].astype(np.float64)
     return Pairs(own, bins, kind[pair], excess[pair].astype(np.float64), rows["sd"][pair]), pair
+
+
+def _is_lone_and_long(rows: Array) -> Array:
+    """Such chimeras could move no state, yet they would be most of the work, being over thousands of bins each."""
+    reach = 2 * max(rows["most_gap"].max(initial=0), 100)
+    labels = cluster(rows["plus"], rows["minus"], reach, reach)
+    return np.asarray((np.bincount(labels)[labels] == 1) & (np.abs(rows["minus"] - rows["plus"]) > LONG_PAIR))
 
 
 def _call_contig(depth: Table, evidence: Table, contig: str, model: PseModel, as_published: bool) -> list[Call]:
