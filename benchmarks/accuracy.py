@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from shlex import quote
+from shlex import join, quote
 
 from measure import measure, print_heading, print_row
 
@@ -25,14 +25,32 @@ def callers(genome: Path) -> dict[str, tuple[str, str]]:
     recipe = f"cnvlet germline -r {ref} -o out {bam}"
     found = {
         "cnvlet germline": (f"{recipe} --keep-tables", "out/calls.vcf.gz"),
+        "the same, from QUAL 20": ("awk '/^#/ || $6 >= 20' out/calls.bed > sure.bed", "sure.bed"),
         "hmm-call alone": ("true", "out/depth-calls.bed"),
+        "hmm-call and pem-refine": (
+            "pem-refine out/depth-calls.bed --depth out/depth.tsv --evidence out/evidence.tsv > erds.bed",
+            "erds.bed",
+        ),
         "bic-segment alone": ("bic-segment out/depth.tsv -o bic.bed", "bic.bed"),
-        "cnvlet germline --method gam": (f"{recipe} --method gam", "out/calls.vcf.gz"),
         "cnvlet germline --as-published": (f"{recipe} --as-published", "out/calls.vcf.gz"),
     }
     if shutil.which("dysgu"):
         found["dysgu"] = (f"dysgu run -p 2 --overwrite {ref} dysgu {bam} > dysgu.vcf", "dysgu.vcf")
+    if "dysgu" in found and (cnvpytor := shutil.which("cnvpytor")):
+        script = join(
+            [str(Path(cnvpytor).with_name("python")), str(Path(__file__).resolve().with_name("run_cnvpytor.py"))]
+        )
+        found["dysgu merged with CNVpytor"] = (
+            f"bgzip -c {ref} > ref.fa.gz; {script} ref.fa.gz {bam} > cnvpytor.tsv; "
+            "merge-calls dysgu.vcf cnvpytor.tsv --priority dysgu > merged.bed",
+            "merged.bed",
+        )
     return found
+
+
+def score(genome: Path, calls: Path) -> dict:
+    scoring = [sys.executable, SCORER, genome / "truth.bed", calls, "--json"]
+    return json.loads(subprocess.run(scoring, check=True, capture_output=True).stdout)
 
 
 def main() -> None:
@@ -44,10 +62,10 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             for name, (command, result) in callers(genome.resolve()).items():
                 measure(command, Path(scratch))
-                scoring = [sys.executable, SCORER, genome / "truth.bed", Path(scratch, result), "--json"]
-                score = json.loads(subprocess.run(scoring, check=True, capture_output=True).stdout)
-                totals = score["rows"]["all"].values()
-                print_row(genome.name, name, *totals, score["right_copy_number"], score["sharp_breakpoints"])
+                own = score(genome, Path(scratch, result))
+                print_row(
+                    genome.name, name, *own["rows"]["all"].values(), own["right_copy_number"], own["sharp_breakpoints"]
+                )
 
 
 if __name__ == "__main__":

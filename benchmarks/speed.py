@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py GENOME_DIR
 
-GENOME_DIR holds ref.fa and an indexed sample.bam, and may hold an indexed sample.cram.
+GENOME_DIR holds ref.fa, truth.bed and an indexed sample.bam, and may hold an indexed sample.cram.
 """
 
 import argparse
@@ -17,10 +17,14 @@ from measure import measure, print_heading, print_row
 
 def commands(genome: Path) -> dict[str, tuple[str, str | None]]:
     """Each command, and the peer that it is compared with."""
-    ref, bam, cram = (quote(str(genome / name)) for name in ("ref.fa", "sample.bam", "sample.cram"))
+    ref, bam, cram, truth = (quote(str(genome / name)) for name in ("ref.fa", "sample.bam", "sample.cram", "truth.bed"))
     pipe = (
-        f"bam-counts -t 2 {bam} --evidence ev.tsv | gc-normalize -t 2 -r {ref} > depth.tsv; hmm-call -t 2 depth.tsv"
-        f" | pem-refine -t 2 --evidence ev.tsv --depth depth.tsv | export-calls -r {ref} > calls.vcf"
+        f"bam-counts -t 2 {bam} --evidence ev.tsv | gc-normalize -t 2 -r {ref} > depth.tsv; "
+        "hmm-call -t 2 depth.tsv | pem-refine -t 2 --evidence ev.tsv --depth depth.tsv > erds.bed; "
+        "bic-segment -t 2 depth.tsv > bic.bed & hmm-call -t 2 --model pse depth.tsv --evidence ev.tsv > pse.bed; "
+        "wait $!; merge-calls --keep-failed --priority erds,bic,pse erds.bed bic.bed pse.bed"
+        f" | jacg-features -t 2 -r {ref} - depth.tsv ev.tsv | rf-judge --drop-below 0.02"
+        f" | export-calls -r {ref} > calls.vcf"
     )
     found = {
         "samtools view -c": (f"samtools view -@2 -c {bam}", None),
@@ -33,6 +37,11 @@ def commands(genome: Path) -> dict[str, tuple[str, str | None]]:
             f"bam-counts -t 2 {bam} --starts starts.tsv -o counts.tsv; gc-normalize -t 2 counts.tsv -r {ref}"
             " --method gam --starts starts.tsv | bic-segment -t 2 > calls.bed",
             "samtools view -c, one thread",
+        ),
+        "cnvlet judge, 3,000 calls": (
+            f"shuf -n 3000 --random-source {ref} {truth} | cut -f 1-4"
+            f" | cnvlet judge -t 2 -r {ref} -o judged --calls - {bam}",
+            "samtools view -c",
         ),
         "the pipe, to VCF": (pipe, "cnvlet germline"),
     }

@@ -65,7 +65,7 @@ def make_genome(source: Source, number: int, folder: Path, threads: int) -> None
     for name, calls in ((TRUTH, _truth(genome)), (PLANTED, _planted(genome))):
         with open(folder / name, "wb") as stream:
             write_calls(CallSet(Header("calls"), calls), stream)
-    _align(genome.individual, _library(number, random), number, folder, threads)
+    align(genome.individual, _library(number, random), number, folder, threads)
 
 
 def _truth(genome: HardGenome) -> list[Call]:
@@ -101,7 +101,7 @@ def _library(number: int, random: np.random.Generator) -> Library:
     )
 
 
-def _align(individual: Individual, library: Library, seed: int, folder: Path, threads: int) -> None:
+def align(individual: Individual, library: Library, seed: int, folder: Path, threads: int) -> None:
     fasta, fastq, sam, unfinished = (str(folder / name) for name in (FASTA, "reads.fq", "reads.sam", "unfinished.bam"))
     with open(fastq, "wb") as stream:
         write_fastq(individual, library, cast(BinaryIO, stream), seed)

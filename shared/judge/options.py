@@ -4,13 +4,19 @@ from dataclasses import dataclass
 
 # The paper's rule for trios: a true call has at least this many of its four callers.
 FEWEST_CALLERS = 3
+# Real reads are noisier than those that the forests learnt from, so a call needs more than even odds.
+THRESHOLD, MAJORITY = 0.7, 0.5
 
 
 @dataclass(frozen=True)
 class JudgeOptions:
-    threshold: float = 0.5
+    threshold: float | None = None
     drop_below: float = 0.0
     as_published: bool = False
+
+    @property
+    def least_passing(self) -> float:
+        return self.threshold if self.threshold is not None else MAJORITY if self.as_published else THRESHOLD
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ def judge(features: Features, model: Model, model_name: str | None, options: Jud
             votes = model.forests[kind].votes(rows[own])
             probabilities = votes if options.as_published else model.forests[kind].probability(rows[own], votes)
             for number, vote, probability in zip(own, votes.tolist(), probabilities.tolist(), strict=True):
-                calls[number] = _judged(calls[number], vote, probability, options.threshold)
+                calls[number] = _judged(calls[number], vote, probability, options.least_passing)
     if not options.as_published:
         calls = _without_repeats(calls)
     kept = [call for call in calls if call.filter == PASS or _probability(call) >= options.drop_below]
