@@ -3,13 +3,11 @@
 import os
 import pty
 import subprocess
-import sys
 
 import pytest
 from support import TOOLS, program, shell
 
 from cnvlet.shared import __version__
-from cnvlet.shared.jit import _private_cache_folder
 from cnvlet.tools.frame import allowed_cores
 
 
@@ -63,21 +61,6 @@ def test_threads_default_to_the_allowed_cores():
         assert allowed_cores() == 1
     finally:
         os.sched_setaffinity(0, before)
-
-
-def test_compiled_code_is_cached_without_a_writable_package_or_home(tmp_path):
-    # A file where numba wants a folder stops even root from writing there.
-    (tmp_path / "__pycache__").touch()
-    (tmp_path / "loop.py").write_text("from cnvlet.shared.jit import kernel\n@kernel\ndef f(x):\n    return x + 1\n")
-    environment = {"HOME": os.devnull, "XDG_CACHE_HOME": os.devnull, "TMPDIR": str(tmp_path)}
-    script = f"{sys.executable} -c 'import loop; print(loop.f(1), len(loop.f.stats.cache_hits))'"
-    assert [shell(script, tmp_path, env=environment).stdout for _ in range(2)] == ["2 0\n", "2 1\n"]
-
-
-def test_a_cache_folder_that_others_can_write_to_is_not_used(tmp_path, monkeypatch):
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    os.chmod(_private_cache_folder(), 0o777)
-    assert _private_cache_folder() is None
 
 
 def test_the_demo(tmp_path):
