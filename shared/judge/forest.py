@@ -20,6 +20,7 @@ from cnvlet.shared.jit import kernel
 MODEL_VERSION = 1
 LARGEST_MODEL = 500 << 20  # Bytes, unpacked: some thirty million nodes.
 LARGEST_TERM = 1e9
+FIRST_SURROGATE = 0xD800
 LEAF = -1
 DEFAULT_MODEL, PUBLISHED_MODEL = "default.npz", "published.npz"
 # numpy's own reader evaluates this header as Python, and trusts the size that it states.
@@ -107,7 +108,8 @@ def _unpack(packed: BinaryIO) -> dict[str, Array]:
 
 def _model_of(arrays: Mapping[str, Array]) -> Model:
     names = arrays["features"]
-    _require(names.dtype.kind == "U" and names.ndim == 1 and len(set(names.tolist())) == len(names) > 0)
+    _require(names.dtype.kind == "U" and names.ndim == 1 and bool((names.view("<u4") < FIRST_SURROGATE).all()))
+    _require(len(set(names.tolist())) == len(names) > 0)
     forests = {
         kind: Forest(
             *(arrays[f"{kind}.{own.name}"].astype(_TYPES[own.name], casting="equiv") for own in fields(Forest))

@@ -27,9 +27,11 @@ def read_features(sample: SampleTables, contig: str, located: Located) -> dict[s
     site, row = np.divmod(np.unique(np.concatenate(keys)), 1 << 32)
     kind, sides, gap, is_gain = kind[row], sides[row], gap[row], located.is_gain[site]
     # [breakpoint, end of the row, row]
-    distance = np.abs(np.stack([start[row], end[row]]).astype(np.int64) - located.ends[:, None, site])
-    is_pair = kind <= Kind.SAME_STRAND
-    is_within = distance <= WINDOW + read_length * is_pair
+    offset = np.stack([start[row], end[row]]).astype(np.int64) - located.ends[:, None, site]
+    distance, is_pair = np.abs(offset), kind <= Kind.SAME_STRAND
+    # A pair's read counts if any of it is in the window. It lies to the side of where it stops.
+    to_middle = np.where(np.stack([sides >> 1, sides]) & 1, 1, -1) * (read_length // 2) * is_pair
+    is_within = np.abs(offset + to_middle) <= WINDOW + np.abs(to_middle)
     at_left, at_right = is_within[:, 0] | is_within[:, 1]
     is_split, is_clip = (kind == Kind.SPLIT) | (kind == Kind.DELETION), kind == Kind.CLIP
     is_inverted = (sides == Sides.PLUS_PLUS) | (sides == Sides.MINUS_MINUS)

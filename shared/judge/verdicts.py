@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from cnvlet.shared.depth.likelihood import SHORTEST_MOSAIC
 from cnvlet.shared.errors import InputError, some_of
 from cnvlet.shared.formats.calls import (
     DEL,
@@ -9,6 +10,7 @@ from cnvlet.shared.formats.calls import (
     LOW_QUALITY,
     NOT_ASSESSED,
     PASS,
+    POSSIBLE_PAR,
     PROBABILITY,
     REDUNDANT,
     VOTE,
@@ -83,7 +85,7 @@ def _without_repeats(calls: list[Call]) -> list[Call]:
 
     standing: dict[tuple[str, str], CallIndex] = {}
     verdicts = list(calls)
-    for number in sorted((n for n, call in enumerate(calls) if call.filter == PASS), key=rank):
+    for number in sorted((n for n, call in enumerate(calls) if call.filter in (PASS, POSSIBLE_PAR)), key=rank):
         call = calls[number]
         index = standing.setdefault((call.sample, call.chrom), CallIndex())
         others = [index.calls[other] for other in index.near(call)]
@@ -109,4 +111,6 @@ def _explains(other: Call, call: Call) -> bool:
     """Whether `call` finds no more change than `other` accounts for."""
     if call.cn is None or other.cn is None:
         return True
-    return (call.cn - other.cn) * call.sign <= 0 or (not (call.pairs or call.splits) and 2 * call.size > other.size)
+    # hmm-call has seen any long change inside a large event for itself, as at the PAR of an extra X.
+    is_long = 2 * call.size > other.size or (other.is_settled and call.size >= SHORTEST_MOSAIC)
+    return (call.cn - other.cn) * call.sign <= 0 or (is_long and not (call.pairs or call.splits))
