@@ -32,8 +32,8 @@ def build(fasta: str, work: Path, folder: Path, genomes: int, jobs: int) -> None
     source = Source.read(fasta)
     parts = Parallel(jobs)(delayed(_examples)(source, number, work / f"genome{number}") for number in range(genomes))
     examples = Examples.joined(parts)
-    print("| Model | Type | True | False | Out-of-bag error, % | " + " | ".join(f"QUAL {q}" for q in QUALITIES) + " |")
-    print("|---" * (5 + len(QUALITIES)) + "|")
+    print("| Model | Type | True | False | " + " | ".join(f"QUAL {q}" for q in QUALITIES) + " |")
+    print("|---" * (4 + len(QUALITIES)) + "|")
     with Outputs() as outputs:
         for name, (features, options) in MODELS.items():
             model, trained = train(examples.with_features(features), options, jobs)
@@ -52,7 +52,7 @@ def _figures(trained: Trained) -> list[str]:
     """At each quality or above: the share of calls that are right, and of true proposals that get there."""
     examples, probability = trained.examples, trained.forest.probability(trained.examples.rows, trained.unseen_votes)
     is_true, weight = examples.is_true, examples.weight
-    figures = [f"{is_true.sum():,}", f"{(~is_true).sum():,}", f"{100 * trained.out_of_bag_error:.2f}"]
+    figures = [f"{is_true.sum():,}", f"{(~is_true).sum():,}"]
     for quality in QUALITIES:
         passing = weight * (probability >= 1 - 10 ** (-quality / 10))
         right = passing @ is_true

@@ -15,6 +15,8 @@ from cnvlet.shared.formats.calls import Call, CallSet
 from cnvlet.shared.formats.genotypes import INHERITANCE, Genotypes, unknown_cells
 from cnvlet.shared.formats.header import Header
 from cnvlet.shared.formats.ped import Person, kindreds, read_ped
+from cnvlet.shared.judge.forest import load_model
+from cnvlet.shared.judge.names import ADDED_FEATURES
 from cnvlet.shared.simulate.alignment import write_bam
 from cnvlet.shared.simulate.family import simulate_trio
 from cnvlet.shared.simulate.individual import Change, Individual, Variant
@@ -199,6 +201,7 @@ def test_mendels_rules(kind, child, mother, father, origin, is_inconsistent):
     [
         PED.replace(" ", "\t"),
         "\ufeffFamily,ID,Father,Mother,Sex,Status\r\n" + PED.replace(" ", ",").replace("\n", "\r\n") + ",,,,,\r\n",
+        "Run 7\nSample;Sex;Mother;Father;Family\nchild;1.0;mother;father;fam\nfather;1;0;0;fam\nmother;2;0;0;fam\n",
         "#FID IID PAT MAT SEX PHENO\n\n" + PED.replace(" 0 0 ", " . . "),
         '"fam";"child";"father";"mother";"male"\nfam;father;;;M\nfam;mother;NA;NA;female\n',
     ],
@@ -229,3 +232,44 @@ def test_relatives_by_family_or_by_descent():
     pedigree = {"a": replace(nobody, father="x"), "b": replace(nobody, father="x"), "c": nobody, "d": nobody}
     pedigree |= {"e": replace(nobody, family="c"), "f": replace(nobody, family="c")}
     assert kindreds(list("abcdefg"), pedigree) == [0, 0, 1, 2, 3, 3, 4]
+
+
+def test_cnvs_that_cover_a_site_or_part_of_it(tmp_path):
+    reference = make_reference({"1": 500_000})
+    shared = Variant(Change.DELETION, "1", 50_000, 90_000)
+    variants = {
+        "child": [shared, Variant(Change.DELETION, "1", 300_000, 320_000)],
+        "father": [shared, Variant(Change.DELETION, "1", 300_000, 312_000)],
+        "mother": [],
+    }
+    write_fasta(reference, tmp_path / "ref.fa")
+    for seed, (name, own) in enumerate(variants.items()):
+        write_bam(Individual(reference, own), [Library()], tmp_path / f"{name}.bam", name, seed)
+    (tmp_path / "ped").write_text(PED)
+    common = "-r", tmp_path / "ref.fa", "--ped", tmp_path / "ped"
+    bams = [tmp_path / f"{name}.bam" for name in variants]
+    run("cnvlet", "germline", *common, "-o", tmp_path / "out", *bams)
+    longer = [call for call in passing(tmp_path / "out" / "calls.bed") if call.end == 320_000]
+    assert [(call.sample, call.extra["inheritance"]) for call in longer] == [("child", "unknown")]
+
+    (tmp_path / "exon").write_text("#chrom\tstart\tend\ttype\tsample\n1\t72000\t72200\tDEL\tchild\n")
+    run("genotype-calls", *common, tmp_path / "exon", *bams, "-o", tmp_path / "exon.vcf")
+    (record,) = records(tmp_path / "exon.vcf")
+    assert [(own["GT"], own["CN"]) for own in record.samples.values()] == [((0, 1), 1), ((0, 1), 1), ((0, 0), 2)]
+    assert record.samples["child"]["INH"] == "paternal"
+
+
+def test_forests_from_the_tables_that_the_recipe_keeps(family, tmp_path):
+    """Places where nothing is stand in for the false calls that this clean simulation lacks."""
+    (tmp_path / "noise").write_text("".join(f"1\t{at}\t{at + 900}\tDEL\n" for at in range(35_000, 600_000, 30_000)))
+    for name in NAMES[:3]:
+        given = [family.out / "samples" / name / "calls.bed", *[tmp_path / "noise"] * (name == "child")]
+        run("merge-calls", *given, "-o", tmp_path / "merged")
+        shell("grep -v DUP merged > deletions", tmp_path)
+        run("jacg-features", "-r", family.fasta, tmp_path / "deletions", *family.tables(name), "-o", tmp_path / name)
+    tables = [tmp_path / name for name in NAMES[:3]]
+    run("rf-train", *tables, "--ped", family.ped, "--min-callers", "1", "-o", tmp_path / "model")
+    assert load_model(str(tmp_path / "model")).features == ADDED_FEATURES
+    run("rf-judge", tmp_path / "child", "--model", tmp_path / "model", "-o", tmp_path / "judged")
+    assert {call.start for call in passing(tmp_path / "judged")} <= {t.start for t in family.people["child"].truth()}
+    assert len(passing(tmp_path / "judged")) >= 10

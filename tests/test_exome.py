@@ -10,6 +10,7 @@ from scipy.stats import t as student
 from support import passing, real_data, run
 
 from cnvlet.shared.exome import dispersion
+from cnvlet.shared.exome.batch import read_panel
 from cnvlet.shared.formats import target_matrix
 from cnvlet.shared.formats.call_files import read_calls
 from cnvlet.shared.simulate.capture import Capture, CapturedBatch
@@ -81,6 +82,11 @@ def test_a_saved_panel_serves_one_new_sample(tmp_path, dmd):
         (call,) = called(tmp_path, "--panel", panel, counts=tmp_path / "new")
         rows = counts[found[1] : found[2]]
         assert (call.cn, call.start, call.end) == (found[0], rows["start"][0], rows["end"][-1])
+    counts["chrom", "start", "end", "NA04315"].write_csv(tmp_path / "new", separator="\t")
+    run(
+        "panel-normalize", tmp_path / "new", "--panel", panel, "--save-panel", tmp_path / "larger", "-o", tmp_path / "d"
+    )
+    assert set(read_panel(str(tmp_path / "larger")).counts) == {"NA04315", *read_panel(str(panel)).counts}
 
 
 def test_spikes_in_real_exomes(tmp_path):
@@ -261,3 +267,55 @@ def test_shrunken_variances_beat_both_the_trend_and_the_targets_own():
         for guess in (dispersion.target_ratios(totals, members, freedom), totals / members, 1)
     )
     assert shrunken < 0.7 * min(own, trend)
+
+
+def test_the_last_gene_of_a_panel_is_not_taken_for_the_par(tmp_path, dmd):
+    counts, _ = dmd
+    females = [name for name in counts.columns if name.startswith("train")][:25]
+    counts["chrom", "start", "end", "NA23086", *females].write_csv(tmp_path / "counts", separator="\t")
+    assert sure(called(tmp_path)) == {("NA23086", 2, 130, 158)}
+
+
+@pytest.mark.parametrize("options", [(), ("--as-published",)])
+def test_a_sample_given_under_two_names_keeps_its_call(tmp_path, dmd, capfd, options):
+    dmd[0].with_columns(again=pl.col("NA05159")).write_csv(tmp_path / "counts", separator="\t")
+    calls = called(tmp_path, *options)
+    assert [call.sample for call in calls if rows_of(call) == (112, 117)] == ["NA05159", "again"]
+    assert "NA05159 and again seem to hold the same reads" in capfd.readouterr().err
+
+
+def test_a_large_loss_does_not_silently_change_the_sex(tmp_path, capfd):
+    males = slice(0, 10)
+    events = [(males, 1, 200, 320), (slice(10, 20), 0, 300, 320), (0, 0, 303, 317)]
+    simulate(tmp_path, Capture({"1": 200, "X": 100, "Y": 20}, samples=20, batches=1), events)
+    assert ("S1", 0, 303, 317) in sure(called(tmp_path))
+    assert qc_of(tmp_path)["S1"]["sex_chromosomes"] == "XY"
+
+    simulate(tmp_path, Capture({"1": 200, "X": 100}, samples=20, batches=1), [(males, 1, 200, 300), (15, 1, 200, 260)])
+    called(tmp_path)
+    assert "S16: X lies at two levels" in capfd.readouterr().err
+
+
+def test_a_panel_of_y_alone(tmp_path):
+    simulate(tmp_path, Capture({"Y": 60}, samples=12, batches=1), [(0, 0, 20, 30)])
+    assert sure(called(tmp_path)) == {("S1", 0, 20, 30)}
+
+
+@pytest.mark.parametrize("reads", [300, 50_000])
+def test_amplifications(tmp_path, reads):
+    simulate(tmp_path, Capture({"1": 200}, samples=16, reads=reads, batches=1), [(0, 10, 50, 55), (1, 40, 120, 125)])
+    calls = called(tmp_path)
+    found = sorted(own for own in sure(calls) if own[3] - own[2] > 1)
+    assert found == [("S1", 6, pytest.approx(50, abs=1), 55), ("S2", 6, pytest.approx(120, abs=1), 125)]
+    assert [c.cn_estimate for c in calls if c.cn == 6] == pytest.approx([10, 40], rel=0.3)
+
+
+def test_a_matrix_loses_nothing_silently(tmp_path, refuse):
+    counts = simulate(tmp_path, Capture({"1": 100}, samples=8, batches=1))
+    for damaged, message in (
+        (counts.rename({"S3": "MAP"}), "column 8 is headed as the targets' mappability"),
+        (pl.concat([counts, counts[5].with_columns(pl.col("S2") + 1)]), "line 102: this target has another row"),
+        (pl.concat([counts, counts[5].with_columns(chrom=pl.lit("Total"))]), "line 102: this is a row of totals"),
+    ):
+        damaged.write_csv(tmp_path / "counts", separator="\t")
+        assert message in refuse("panel-normalize", tmp_path / "counts")

@@ -50,6 +50,8 @@ def test_counts_equal_bedtools_multicov(sample, tmp_path, ours, theirs):
         "1\t1100\t1300\tb\r\n1\t1000\t1200\ta\r\n1\t1000\t1200\ta\r\nchr9\t1\t90\tx\r\n",
         "@HD\tVN:1.6\n@SQ\tSN:chr1\tLN:900000\nchr1\t1001\t1300\t+\ta,b\nchr1\t1301\t1400\t-\tc\nchr2\t5001\t5200\t+\td\n",
         "chr1:1,001-1,300 a,b\nchr1:1301-1400 c\nchr2:5001-5200 d\n",
+        "Chr;Start;End;Name\r\nchr1;1000;1300;a,b\r\nchr1;1300;1400;c\r\nchr2;5000;5200;d\r\n;;;\r\n",
+        '"chr1","1000","1300","a,b"\nchr1,1300,1400,c\n"chr2"\t"5000"\t"5200"\t"d"\n',
         "\ufeffChr\tStart\tEnd\tName\n" + CLEAN,
     ],
 )

@@ -10,6 +10,7 @@ from cnvlet.shared.formats.calls import DUP, PASS, Call
 from cnvlet.shared.jit import kernel
 
 UNKNOWN = np.iinfo(np.int32).max
+SAME_LENGTH, SAME_LENGTH_SHARE = 200, 0.02  # In a repeat, aligners differ by about this much.
 # What ranks a call. A cohort has millions, too many to keep as objects.
 RANKED = np.dtype(
     [
@@ -38,8 +39,11 @@ def _doubt(call: Call) -> int:
     return 0 if call.is_precise else min(call.start_ci[1] - call.start_ci[0] + call.end_ci[1] - call.end_ci[0], UNKNOWN)
 
 
-def clusters(calls: Array, overlap: float) -> list[Array]:
-    """The numbers of each cluster's calls, the best first. All overlap that one, so clusters do not chain."""
+def clusters(calls: Array, overlap: float, part_alleles: bool = False) -> list[Array]:
+    """The numbers of each cluster's calls, the best first. All overlap that one, so clusters do not chain.
+
+    With `part_alleles`, two calls that are known to the base and differ in length stay apart.
+    """
     kinds = 2 * calls["contig"] + calls["is_gain"]
     found: list[Array] = []
     for numbers in _split_by(kinds, np.arange(len(calls))):
@@ -49,7 +53,8 @@ def clusters(calls: Array, overlap: float) -> list[Array]:
         place = np.cumsum((np.diff(starts, prepend=-1) != 0) | (np.diff(ends, prepend=-1) != 0))
         votes = np.bincount(place)[place]
         best_first = np.lexsort((-votes, own["doubt"], own["has_failed"], own["priority"]))
-        found += _split_by(_leaders(starts, ends, best_first, overlap)[best_first], numbers[best_first])
+        leaders = _leaders(starts, ends, (own["doubt"] == 0) & part_alleles, best_first, overlap)
+        found += _split_by(leaders[best_first], numbers[best_first])
     return found
 
 
@@ -59,7 +64,7 @@ def _split_by(keys: Array, values: Array) -> list[Array]:
 
 
 @kernel
-def _leaders(starts: Array, ends: Array, best_first: Array, overlap: float) -> Array:
+def _leaders(starts: Array, ends: Array, is_exact: Array, best_first: Array, overlap: float) -> Array:
     """Each call follows the better-ranked leader that it overlaps most or, if none is close enough, leads."""
     leaders = np.arange(len(starts))
     best_share = np.zeros(len(starts))
@@ -72,6 +77,9 @@ def _leaders(starts: Array, ends: Array, best_first: Array, overlap: float) -> A
         other = np.searchsorted(starts, end - math.ceil((end - start) / overlap))
         while other < len(starts) and starts[other] < end:
             share = (min(end, ends[other]) - max(start, starts[other])) / max(end - start, ends[other] - starts[other])
+            difference = abs(end - start - ends[other] + starts[other])
+            if is_exact[call] and is_exact[other] and difference > SAME_LENGTH + SAME_LENGTH_SHARE * (end - start):
+                share = 0.0
             if share >= overlap and share > best_share[other] and not is_settled[other]:
                 leaders[other], best_share[other] = call, share
             other += 1

@@ -24,6 +24,8 @@ from cnvlet.shared.reads.scan import Progress, Reads
 
 log = logging.getLogger(__name__)
 
+QUALITY_OF_COVER = 30  # Both flanks must show the longer CNV at least this well.
+
 
 def as_sites(calls: Sequence[Call], contigs: dict[str, int]) -> CallSet:
     """One site for each place and type, in genome order. It lists the samples whose calls there passed."""
@@ -98,7 +100,7 @@ def _earlier_readings(sites: Sequence[Call], path: str) -> Array:
 
     found = [row_of(site) for site in sites]
     if lacking := found.count(-1):
-        log.warning("%s lacks %d of the sites, where its samples get no genotype; their tables would", path, lacking)
+        log.warning("%s lacks %d of the sites, where its samples get no copy number; their tables would", path, lacking)
     return np.vstack([readings, no_readings(readings.shape[1])])[found]
 
 
@@ -118,6 +120,12 @@ def genotype(sites: CallSet, samples: Sequence[str], readings: Array) -> Genotyp
         cells[name][is_known] = (known[name] if name in known else readings[name])[is_known].clip(None, LARGEST_IN_CELL)
     cells["expected_cn"] = readings["expected_cn"]
     cells["is_carrier"] = np.where(is_known, (copies.cn - readings["expected_cn"]) * signs[:, None] > 0, is_claimed)
+    # A sample whose longer CNV covers the site has the site's change too.
+    is_covered = is_known & ((readings["expected_cn"] - readings["usual_cn"]) * signs[:, None] > 0)
+    is_covered &= (copies.cn - readings["usual_cn"]) * signs[:, None] > 0
+    cells["is_carrier"] |= is_covered
+    cells["expected_cn"][is_covered], cells["nq"][is_covered] = readings["usual_cn"][is_covered], 0
+    cells["carrier_quality"][is_covered] = np.maximum(cells["carrier_quality"][is_covered], QUALITY_OF_COVER)
     cells["mosaic_fraction"] = np.where(cells["is_carrier"] & is_known, readings["mosaic_fraction"], np.nan)
     return with_site_verdicts(Genotypes(sites, list(samples), cells))
 

@@ -136,7 +136,7 @@ def merge_samples(sources: Iterable[Source], options: MergeOptions) -> CallSet:
     del parts
     contig_names, sample_names, sample_of, claim_of = list(contigs), list(samples), details["sample"], details["claim"]
     sites = []
-    for members in clusters(ranks, options.overlap):
+    for members in clusters(ranks, options.overlap, part_alleles=True):
         carriers = sorted(sample_names[number] for number in set(sample_of[members].tolist()))
         if len(carriers) >= options.min_support:
             contig, is_gain, start, end, has_failed, _, doubt = ranks[members[0]].item()

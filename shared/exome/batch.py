@@ -91,7 +91,8 @@ def on_targets_of(first: Batch, other: Batch) -> Batch:
         require_same_reference(first.source, {n: mine[n] for n in common}, other.source, {n: others[n] for n in common})
     if first.counted_by and other.counted_by and first.counted_by != other.counted_by:
         raise InputError(
-            f"{first.source} and {other.source} were counted with different --min-mapq or --exclude-flags. "
+            f"{first.source} and {other.source} were counted with different --min-mapq, --exclude-flags or "
+            "--keep-duplicates. "
             "Count every sample with the same options."
         )
     rows = {plain_name(contig): own for contig, own in theirs.rows.items()}

@@ -12,6 +12,7 @@ MAY_BE_COMMON_ABOVE = 2.0  # Times the trend's variance.
 # Neighbouring targets that stray together are taken together, since one alone seldom shows its copy numbers apart.
 LEAST_CORRELATION, MOST_SKIPPED = 0.4, 2
 LEAST_SD_SHARE = 0.6  # Predictions err together too, so joining targets shrinks the noise only so far.
+MOST_ABOVE_MIDDLE = 1.6
 LEAST_GAIN = 4.0  # In log likelihood, of whole copy numbers over plain noise.
 # Two levels of which one is twice the other are far more often one and two copies than two and four.
 PRIOR = np.array([0.03, 0.15, 0.72, 0.1, 0.002])
@@ -51,8 +52,11 @@ def divide_out(relative: Array, predicted: Array, sd: Array, copies: Array, vote
         best = np.argmax([score for *_, score in changes], axis=0)[region], region
         change, is_common[odd] = (np.stack([own[part] for own in changes])[best] for part in (0, 1))
         share[odd] = np.maximum(1 + change / np.maximum(copies[odd], 1), 0)
-        has_reads = is_known[odd] & (share[odd] > 0)
-        level[odd] = divide((ratios[odd] * has_reads).sum(axis=1), (share[odd] * has_reads).sum(axis=1), 1).clip(0.01)
+        # An amplification fits none of the copy numbers, and must not move the level.
+        each = np.where(is_known[odd] & (share[odd] > 0), divide(ratios[odd], share[odd]), np.inf)
+        middle = np.take_along_axis(np.sort(each), np.isfinite(each).sum(axis=1, keepdims=True) // 2, 1)
+        counts = np.isfinite(each) & (each <= MOST_ABOVE_MIDDLE * middle)
+        level[odd] = divide((ratios[odd] * counts).sum(axis=1), (share[odd] * counts).sum(axis=1), 1).clip(0.01)
     own = squares(np.where(is_common[:, None], share, 1))
     middle = np.take_along_axis(np.sort(own), (own.shape[1] - 1 - members // 2)[:, None], 1).ravel()
     ceiling = LARGEST_SQUARE * np.maximum(middle / MEDIAN_SQUARE / 2, 1)

@@ -2,10 +2,8 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
-
-import numpy as np
 
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.exome.batch import Batch, described_samples, panel_table, target_table, targets_of
@@ -41,7 +39,7 @@ class _Part:
 def normalize_batch(
     batch: Batch, saved: Batch | None, pedigree: Pedigree, options: PanelOptions, threads: int = 1
 ) -> tuple[Table, Table]:
-    """The depths, and the batch's good samples as a panel to save."""
+    """The depths, and the good samples, those of a saved panel too, as a panel to save."""
     members = Members.of(batch, saved, pedigree, options)
     qc = SampleQc(members)
     depths: Iterable[TargetDepth] = (
@@ -58,8 +56,14 @@ def normalize_batch(
             spool.append(getattr(depth, stem))
             columns[f"{stem}.{number + 1}"] = _Part(spool, number * len(batch.targets))
     facts = {SAMPLES: samples, "other_references": qc.other_places(), "as_published": options.as_published}
-    good = {members.names[own]: members.sexes.of_sample[own] for own in np.flatnonzero(qc.is_reference)}
-    return target_table(PANEL_DEPTH, batch.targets, facts, columns), panel_table(saved or batch, good)
+    # A new sample takes the place of its namesake in a saved panel.
+    good = [own for own in reversed(range(len(members.names))) if not qc.failures[own]]
+    kept = sorted({members.names[own]: own for own in good}.values())
+    counts = {members.names[own]: members.counts[own] for own in kept}
+    panel = panel_table(
+        replace(batch, counts=counts), {members.names[own]: members.sexes.of_sample[own] for own in kept}
+    )
+    return target_table(PANEL_DEPTH, batch.targets, facts, columns), panel
 
 
 class BatchDepth:

@@ -38,7 +38,7 @@ class Members:
             counts += on_targets_of(batch, saved).counts.values()
         sexes = infer_sexes(batch.targets, counts, names, stated, options.ploidy, own)
         may_be_reference = np.arange(len(names)) >= (own if saved else 0)
-        kindred = np.array(kindreds(names, pedigree))
+        kindred = np.array(kindreds(names, pedigree, options.replicates))
         return cls(batch.targets, names, counts, sexes, kindred, may_be_reference, [names.index(n) for n in wanted])
 
     def references_of(self, sample: int, is_reference: Array) -> Array:

@@ -13,3 +13,4 @@ class PanelOptions:
     samples: Sequence[str] = ()  # Those to normalise; by default all.
     ploidy: PloidyOptions = field(default_factory=PloidyOptions)
     as_published: bool = False
+    replicates: Sequence[Sequence[str]] = ()

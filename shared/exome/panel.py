@@ -111,7 +111,7 @@ class Panel:
         others = members.references_of(sample, self._qc.is_reference)
         # A sample that is only a reference may be of a family that makes up most of the panel.
         if with_relatives or len(others) < 2:
-            others = np.setdiff1d(np.flatnonzero(self._qc.is_reference), sample)
+            others = np.setdiff1d(np.flatnonzero(self._qc.is_reference & ~self._qc.is_twin[sample]), sample)
         others = others[np.argsort(self._distances[sample, others], kind="stable")[:MOST_REFERENCES]]
         return self._predictor.predict(
             members.counts[sample], self._copies(sample), self._relative, others, self._distances[sample, others],

@@ -7,15 +7,18 @@ from typing import Any
 import numpy as np
 
 from cnvlet.shared.arrays import Array
+from cnvlet.shared.errors import InputError
 from cnvlet.shared.exome.members import Members
 from cnvlet.shared.exome.options import FEWEST_REFERENCES
+from cnvlet.shared.exome.sexes import TWO_X
 
 log = logging.getLogger(__name__)
 
-MOST_TARGETS = 10_000
+FEWEST_TARGETS, MOST_TARGETS = 5, 10_000
 FEWEST_READS, LEAST_SHARE_OF_READS = 3, 0.1  # On the mean target; and of the batch's usual.
 # Uncorrelated by this many times the batch's usual, and below this correlation, as a sample of another kit is.
 MOST_UNCORRELATED, ALWAYS_CORRELATED = 5, 0.5
+TWINS_BELOW, FEWEST_FOR_TWINS = 0.4, 60  # Of the variance from counting; and targets.
 MOST_NOISE = 2.0  # Times the usual sd for its depth.
 MOST_CALLS, SPARE_CALLS = 5, 10  # Times the usual number, and this many more.
 
@@ -28,11 +31,23 @@ class SampleQc:
         self.noise: dict[int, float] = {}
         self.calls: dict[int, int] = {}
         members.require_references(self.is_reference)
-        is_used = members.sexes.is_autosomal if members.sexes.is_autosomal.any() else members.sexes.copies["XX"] > 0
+        if len(members.targets) < FEWEST_TARGETS:
+            raise InputError(
+                f"there are under {FEWEST_TARGETS} targets, too few to tell a CNV from a sample's depth. Add some."
+            )
+        is_used = members.sexes.is_autosomal if members.sexes.is_autosomal.any() else members.sexes.copies[TWO_X] > 0
         rows = np.flatnonzero(is_used if is_used.any() else ~is_used)
         self.reads = np.array([own[rows].mean() for own in members.counts])
         roots = np.sqrt([own[rows[:: len(rows) // MOST_TARGETS + 1]] for own in members.counts])
         self.correlations = _correlations(roots)
+        self.is_twin = _twins(roots, self.correlations) & (self.reads >= FEWEST_READS)
+        for one, other in np.argwhere(np.triu(self.is_twin, 1)).tolist():
+            if members.kindred[one] != members.kindred[other]:
+                names = members.names[one], members.names[other]
+                log.warning(
+                    "samples %s and %s seem to hold the same reads, so neither is the other's reference", *names
+                )
+                members.kindred[members.kindred == members.kindred[other]] = members.kindred[one]
 
         usual = self._usual(self.reads)
         self._fail(self.reads < max(FEWEST_READS, LEAST_SHARE_OF_READS * usual), "too few reads")
@@ -93,6 +108,15 @@ class SampleQc:
         """Of the references that are not wanted themselves."""
         places = _scaled(self.correlations)
         return [places[own] for own in np.flatnonzero(self.is_reference) if own not in self._members.wanted]
+
+
+def _twins(roots: Array, correlations: Array) -> Array:
+    """The pairs that differ by less than counting alone would make two samples differ."""
+    spread = roots.var(axis=1) + 1e-9
+    by_counting = 0.25 * (1 + spread[:, None] / spread)
+    limit = TWINS_BELOW if roots.shape[1] >= FEWEST_FOR_TWINS else 1e-3
+    is_twin = spread[:, None] * (1 - correlations**2) < limit * by_counting
+    return np.asarray(is_twin & is_twin.T & (correlations > 0.5))
 
 
 def _correlations(values: Array) -> Array:

@@ -24,7 +24,11 @@ HALF_BELOW, HALF_ABOVE = 0.72, 0.35  # Of a level.
 Y_PRESENT_ABOVE = 0.15  # Of the autosomes' depth.
 # With this many targets on X, its depth alone tells one copy from two.
 FEWEST_FOR_DEPTH_ALONE, ONE_X_BELOW = 500, 0.65
-PAR_ABOVE, PAR_WITHIN = 0.8, 3_000_000  # Of the depth of two X; and of an end of the X's targets.
+PAR_ABOVE = 0.8  # Of the depth of two X.
+PAR1_BEFORE, PAR2_AFTER = 2_800_000, 154_900_000  # In every human build.
+FEWEST_OF_EACH_SEX = 3
+MOST_OF_Y, SOME_OF_Y = 0.4, 0.1  # Of its targets, beyond those on which every sample has reads.
+TWO_LEVELS_ABOVE = 1.6  # Between the quartiles of X.
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,8 @@ def infer_sexes(
     is_y_par = is_y & is_inside(targets.start, sex.par.get(sex.y or "", []))
     is_autosomal = (usual == options.ploidy) & ~is_x & ~is_y
 
-    seen = _seen_sexes(targets, counts, is_autosomal, is_x & ~is_par, is_y & ~is_y_par, stated)
+    by_x, has_two_levels = _sexes_by_x(counts, is_autosomal, is_x & ~is_par, stated)
+    seen = _with_y(by_x, counts, is_autosomal if is_autosomal.any() else is_x, is_y & ~is_y_par)
     if options.sex:
         stated = [ONE_X if options.sex[0] == 1 or options.sex[1] else TWO_X] * given_count + [*stated[given_count:]]
     sexes = [told or own or TWO_X for told, own in zip(stated, seen, strict=True)]
@@ -72,8 +77,14 @@ def infer_sexes(
         log.warning(
             "%s: the depth of X and Y suggests the other sex; calls are made against the stated one", some_of(odd)
         )
-    if is_x.any() and (unknown := [name for name, *both in zip(names, stated, seen, strict=True) if not any(both)]):
+    is_told = np.array([bool(own) for own in stated])
+    if (is_x | is_y).any() and (unknown := np.array(names)[~is_told & [not own for own in seen]].tolist()):
         log.warning("the sex of %s cannot be told, so two X are expected; a PED or --sex would say", some_of(unknown))
+    if not is_y.any() and (doubtful := np.array(names)[~is_told & has_two_levels].tolist()):
+        log.warning(
+            "%s: X lies at two levels, so a male's gain cannot be told from a female's loss of the rest; the commoner "
+            "level is taken for normal unless a PED or --sex gives the sex", some_of(doubtful),
+        )  # fmt: skip
     if not sex.par_source:
         is_par = _par_by_depth(targets, counts, sexes, is_autosomal, is_x)
     copies = {
@@ -89,65 +100,73 @@ def _sampled(counts: Sequence[Array], is_wanted: Array) -> Array:
     return np.stack([own[rows[:: len(rows) // MOST_TARGETS + 1]] for own in counts]).astype(np.float32)
 
 
-def _levels(values: Array) -> Array | None:
+def _levels(values: Array, quantile: float = 0.5) -> Array | None:
     """Each sample's depth against the batch's."""
     profile = values.mean(axis=0)
     is_read = profile >= min(LEAST_READS, profile.max(initial=1) / 2)
-    return np.median(values[:, is_read] / profile[is_read], axis=1) if is_read.any() else None
+    return np.quantile(values[:, is_read] / profile[is_read], quantile, axis=1) if is_read.any() else None
 
 
-def _seen_sexes(
-    targets: Targets,
-    counts: Sequence[Array],
-    is_autosomal: Array,
-    is_x: Array,
-    is_y: Array,
-    stated: Sequence[str | None],
-) -> list[str | None]:
+def _sexes_by_x(
+    counts: Sequence[Array], is_autosomal: Array, is_x: Array, stated: Sequence[str | None]
+) -> tuple[list[str | None], Array]:
+    """Also whether a good part of each sample's X would speak for the other sex."""
     unknown: list[str | None] = [None] * len(counts)
-    autosomes = _sampled(counts, is_autosomal)
-    if is_autosomal.sum() < FEWEST_TARGETS or (size := _levels(autosomes)) is None:
-        return unknown
-    usual_reads = np.median(autosomes, axis=1)
-    # Reads from X stray onto its twins on Y, and a male may have lost part of his, so the upper middle counts.
-    has_y = np.quantile(_sampled(counts, is_y), 0.6, axis=1) > Y_PRESENT_ABOVE * usual_reads if is_y.any() else None
-    if has_y is not None and has_y.any() and not has_y.all():
-        return [ONE_X if own else TWO_X for own in has_y]
-    on_x = _sampled(counts, is_x)
-    if is_x.sum() < FEWEST_TARGETS or (level := _levels(on_x)) is None:
-        return unknown if has_y is None else [ONE_X if own else TWO_X for own in has_y]
+    autosomes, on_x = _sampled(counts, is_autosomal), _sampled(counts, is_x)
+    size, level = _levels(autosomes), _levels(on_x)
+    if min(is_autosomal.sum(), is_x.sum()) < FEWEST_TARGETS or size is None or level is None:
+        return unknown, np.zeros(len(counts), bool)
+    low, high = (np.asarray(_levels(on_x, quantile)) for quantile in (0.25, 0.75))
+    has_two_levels = (high > TWO_LEVELS_ABOVE * low) & (low > HALF_ABOVE * high)
     level = divide(level, size, np.nan)
     level /= max(np.nanquantile(level, 0.5, method="lower"), 1e-9)
     lower, higher = (((own > HALF_ABOVE) & (own < HALF_BELOW)).sum() for own in (level, divide(np.ones(1), level)))
     is_usual = np.abs(level - 1) < 1 - HALF_BELOW
-    told = [own == ONE_X for own, is_own in zip(stated, is_usual, strict=True) if own and is_own]
-    if told:
+    if told := [own == ONE_X for own, is_own in zip(stated, is_usual, strict=True) if own and is_own]:
         usual_has_one = 2 * sum(told) > len(told)
     elif lower or higher:
         usual_has_one = bool(higher > lower)
-    elif has_y is not None:
-        usual_has_one = bool(has_y.all())
     elif is_x.sum() >= FEWEST_FOR_DEPTH_ALONE:
         usual_has_one = bool(np.median(on_x) < ONE_X_BELOW * np.median(autosomes))
     else:
-        return unknown
-    return [None if own != own else ONE_X if own / (1 + usual_has_one) < HALF_BELOW else TWO_X for own in level]
+        return unknown, has_two_levels
+    sexes = [None if own != own else ONE_X if own / (1 + usual_has_one) < HALF_BELOW else TWO_X for own in level]
+    return sexes, has_two_levels
+
+
+def _with_y(by_x: list[str | None], counts: Sequence[Array], is_other: Array, is_y: Array) -> list[str | None]:
+    """Most of a Y makes a male, whatever the X; part of one does unless there are two X."""
+    if not is_y.any():
+        return by_x
+    if not is_other.any():
+        return [ONE_X] * len(counts)
+    depth = divide(_sampled(counts, is_y), np.median(_sampled(counts, is_other), axis=1, keepdims=True))
+    top = np.quantile(depth, 0.9, axis=0, method="higher")
+    shares = (depth > np.maximum(0.3 * top, Y_PRESENT_ABOVE / 2)).mean(axis=1)
+    # Reads of X stray onto its twins on Y in everybody.
+    shares -= shares.min() if shares.min() < MOST_OF_Y else 0
+    is_male = (shares > MOST_OF_Y) | ((shares > SOME_OF_Y) & [own != TWO_X for own in by_x])
+    return [ONE_X if own else TWO_X for own in is_male]
 
 
 def _par_by_depth(
     targets: Targets, counts: Sequence[Array], sexes: list[str], is_autosomal: Array, is_x: Array
 ) -> Array:
-    """Without a known build: the targets near the ends of X on which both sexes have the same depth."""
-    is_par, rows, has_one = np.zeros(len(targets), bool), np.flatnonzero(is_x), np.array(sexes) == ONE_X
+    """Without a known build: the targets where a human PAR may lie, if most males have the females' depth."""
+    is_par, has_one = np.zeros(len(targets), bool), np.array(sexes) == ONE_X
     size = _levels(_sampled(counts, is_autosomal))
-    if size is None or not len(rows) or has_one.all() or not has_one.any():
+    if size is None or min(has_one.sum(), (~has_one).sum()) < FEWEST_OF_EACH_SEX:
         return is_par
-    depth = divide(np.stack([own[rows] for own in counts]), size[:, None])
-    is_even = np.median(depth[has_one], axis=0) > PAR_ABOVE * np.median(depth[~has_one], axis=0)
-    start = targets.start[rows]
-    for own in (np.flatnonzero(start < PAR_WITHIN), np.flatnonzero(start > start[-1] - PAR_WITHIN)[::-1]):
+    ends = (
+        np.flatnonzero(is_x & (targets.start < PAR1_BEFORE)),
+        np.flatnonzero(is_x & (targets.start > PAR2_AFTER))[::-1],
+    )
+    for rows in ends:
+        depth = divide(np.stack([own[rows] for own in counts]), size[:, None])
+        is_even = np.quantile(depth[has_one], 0.3, axis=0) > PAR_ABOVE * np.quantile(depth[~has_one], 0.3, axis=0)
         # The PAR runs inward for as long as most targets are even.
-        lead = np.cumsum(np.append(0, 2 * is_even[own] - 1))
-        if lead.max() >= FEWEST_TARGETS:
-            is_par[rows[own[: lead.argmax()]]] = True
+        lead = np.cumsum(np.append(0, 2 * is_even - 1))
+        is_par[rows[: lead.argmax()]] = lead.max() >= FEWEST_TARGETS
+    if is_par.any():
+        log.info("%d targets at the ends of X have two copies in males, and are taken for the PAR", is_par.sum())
     return is_par

@@ -1,5 +1,7 @@
 """BED files as users have them: with track lines, comments, spaces for tabs, in any order."""
 
+import csv
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import TypeAlias
@@ -11,13 +13,21 @@ from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.inputs import display_name, line_error, numbered_lines
 
 Regions: TypeAlias = dict[str, list[tuple[int, int]]]
+# A quoted first cell, or three cells parted by commas or semicolons.
+_FROM_SPREADSHEET = re.compile(r'"[^"]*"([\t,;])|[^\s,;:]*([,;])[^\s,;]*\2[^\t]*$')
 
 
 def is_comment(line: str) -> bool:
-    return line.lstrip().startswith("#") or line.split(maxsplit=1)[0] in ("track", "browser")
+    return (
+        not line.strip(",; \t")
+        or line.lstrip(' \t"').startswith("#")
+        or line.split(maxsplit=1)[0] in ("track", "browser")
+    )
 
 
 def split_fields(line: str) -> list[str]:
+    if saved := _FROM_SPREADSHEET.match(line):
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=saved[1] or saved[2]))]
     return list(map(str.strip, line.split("\t"))) if line.strip().count("\t") >= 2 else line.split()
 
 

@@ -15,7 +15,7 @@ SPELLINGS = {
     "chrom": ("chr", "chromosome", "contig", "seqnames"),
     "start": ("chromstart",),
     "end": ("stop", "chromend"),
-    "name": ("gene", "exon", "target"),
+    "name": ("gene",),
     "gc": (),
     "mappability": ("map",),
 }

@@ -60,11 +60,11 @@ FITTED = np.dtype(
 DECIDED, AMBIGUOUS, GIVEN, NO_SIGNAL = "decided", "ambiguous", "given", "no signal"
 # These may be missing, which in memory is NaN or -1.
 MAY_BE_MISSING = {"normal_log2", "cn", "cn_estimate", "minor_cn", "loh", "mosaic_fraction", "minor_fraction"}
-MAY_BE_MISSING |= {"expected_cn", "plain_cn", "far_cn"}
+MAY_BE_MISSING |= {"usual_cn", "expected_cn", "plain_cn", "far_cn"}
 MAY_BE_NEGATIVE = {"log2", "normal_log2", "depth_1", "depth_2", "depth_3"}
 # What one sample shows at one site. Each `depth_` is the log likelihood of that many copies' change, against none.
 READING = np.dtype(
-    [("expected_cn", "i2"), ("plain_cn", "i2"), ("far_cn", "i2")]
+    [("usual_cn", "i2"), ("expected_cn", "i2"), ("plain_cn", "i2"), ("far_cn", "i2")]
     + [(name, "f4") for name in ("cn_estimate", "mosaic_fraction", "depth_1", "depth_2", "depth_3")]
     + [("support", "f4"), ("support_per_copy", "f4"), ("clean", "u1")]
     + [("pairs", "u4"), ("splits", "u4"), ("clips", "u4")]

@@ -84,7 +84,9 @@ def read_sheet_parts(
                     return
             if number > MOST_TITLE_ROWS and not line.startswith("#"):
                 break
-    raise InputError(f"{display_name(path)}: no heading row names the columns {some_of(required)}. Add one at the top.")
+    raise InputError(
+        f"{display_name(path)}: no heading row names the columns {some_of(required, 9)}. Add one at the top."
+    )
 
 
 def _parts(

@@ -15,23 +15,43 @@ from cnvlet.shared.formats.sheets import Sheet, read_sheet_parts
 from cnvlet.shared.formats.targets import Targets, joined_labels, row_ranges
 
 LETTERS_AT_ONCE = 32 << 20
+_LABELS = ("name", "gene", "exon", "target")
+_SPELLINGS = SPELLINGS | dict.fromkeys(_LABELS, ())
 
 
 def read_target_matrix(path: str, stream: BinaryIO) -> tuple[Targets, dict[str, Array]]:
-    parts = read_sheet_parts(path, stream, SPELLINGS, PLACE, LETTERS_AT_ONCE, _bare_columns)
+    parts = read_sheet_parts(path, stream, _SPELLINGS, PLACE, LETTERS_AT_ONCE, _bare_columns)
     described, counts = [], []
     for part in parts:
-        samples = [name for name in part.cells.columns if name not in SPELLINGS]
+        samples = [name for name in part.cells.columns if name not in _SPELLINGS]
+        _require_no_hidden_sample(part, samples)
         if not samples:
             raise InputError(f"{display_name(path)}: it has no column of counts. Give one for each sample.")
         counts.append(_counts(part, samples))
         described.append(Sheet(path, part.cells.drop(samples), part.lines))
     sheet = Sheet(path, pl.concat(own.cells for own in described), np.concatenate([own.lines for own in described]))
-    targets, order, firsts = _targets(sheet)
-    by_sample = {name: np.concatenate([own[row] for own in counts])[order] for row, name in enumerate(samples)}
+    targets, order, firsts, repeats = _targets(sheet)
+    by_sample = {}
+    for row, name in enumerate(samples):
+        column = np.concatenate([own[row] for own in counts])
+        if len(differing := repeats[0, column[repeats[0]] != column[repeats[1]]]):
+            raise sheet.error(differing[0], "this target has another row with other counts. Keep one.")
+        by_sample[name] = column[order]
     if len(firsts) < len(order):
         by_sample = {name: np.add.reduceat(own, firsts) for name, own in by_sample.items()}
     return targets, by_sample
+
+
+def _require_no_hidden_sample(part: Sheet, samples: list[str]) -> None:
+    """Names and shares stand before the samples, or are no whole numbers."""
+    columns = part.cells.columns
+    for name in columns[columns.index(samples[0]) :] if samples else ():
+        numbers = part.cells[name].cast(pl.UInt32, strict=False) if name in {*_SPELLINGS} - {*PLACE} else None
+        if numbers is not None and not numbers.has_nulls() and (numbers > 1).any():
+            raise InputError(
+                f"{display_name(part.path)}: column {columns.index(name) + 1} is headed as the targets' {name}, but "
+                "stands among the samples and holds counts. Rename it, or move it before them."
+            )
 
 
 def _bare_columns(cells: list[str]) -> list[str] | None:
@@ -50,9 +70,11 @@ def _counts(part: Sheet, samples: list[str]) -> Array:
     return np.stack(list(columns))
 
 
-def _targets(sheet: Sheet) -> tuple[Targets, Array, Array]:
-    """Also the rows to take, in order, and where among them each target begins: overlapping rows are added up."""
+def _targets(sheet: Sheet) -> tuple[Targets, Array, Array, Array]:
+    """Also the rows to take, in order; where among them each target begins; and the pairs of repeated rows."""
     chrom = sheet.text("chrom")
+    if (is_total := chrom.str.to_lowercase().str.contains("^(grand )?(total|sum)$")).any():
+        raise sheet.error(is_total.arg_true()[0], "this is a row of totals, not a target. Remove it.")
     contigs = chrom.unique(maintain_order=True).to_list()
     number = chrom.replace_strict(contigs, range(len(contigs))).to_numpy().astype(np.int64)
     start, end = (sheet.numbers(name, whole=True).astype(np.int64) for name in ("start", "end"))
@@ -64,8 +86,10 @@ def _targets(sheet: Sheet) -> tuple[Targets, Array, Array]:
     # The same target twice holds the same reads.
     is_kept = (np.diff(low[every], prepend=-1) != 0) | (np.diff(high[every], prepend=-1) != 0)
     order, firsts = every[is_kept], np.flatnonzero(is_new[is_kept])
+    repeats = every[np.flatnonzero(~is_kept) - np.array([[0], [1]])]
 
-    labels = sheet.cells["name"].to_list() if "name" in sheet.cells.columns else None
+    named = [name for name in _LABELS if name in sheet.cells.columns]
+    labels = sheet.cells.select(pl.concat_str(named, separator="_")).to_series().to_list() if named else None
     names = [MISSING] * len(firsts)
     if labels:
         names = [
@@ -78,4 +102,9 @@ def _targets(sheet: Sheet) -> tuple[Targets, Array, Array]:
     ends, sizes = np.maximum.reduceat(end[order], firsts), np.bincount(number[order[firsts]]).tolist()
     rows = row_ranges(dict(zip(contigs, sizes, strict=True)))
     lengths = {contig: int(ends[own.stop - 1]) for contig, own in rows.items()}
-    return Targets(lengths, rows, start[order[firsts]], ends, np.array(names, TEXT), known_gc, False), order, firsts
+    return (
+        Targets(lengths, rows, start[order[firsts]], ends, np.array(names, TEXT), known_gc, False),
+        order,
+        firsts,
+        repeats,
+    )

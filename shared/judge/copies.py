@@ -13,13 +13,14 @@ from cnvlet.shared.arrays import Array
 from cnvlet.shared.depth.likelihood import COST_OF_MOSAIC, READS_TO_ROUND, SHORTEST_MOSAIC
 from cnvlet.shared.formats.schemas import READING
 from cnvlet.shared.judge.locate import Located
-from cnvlet.shared.junctions.judge import expected_support
+from cnvlet.shared.junctions.judge import expected_support, is_contradicted
 from cnvlet.shared.segment.depth_calls import mosaic_fractions, phred
 
 STATES = np.arange(4)
 DEPTH_COLUMNS = [f"depth_{state}" for state in STATES]
 IMPOSSIBLE = -999.0
 LEAST_MOSAIC_CHANGE = 0.2
+LEAST_PART, SHORTEST_WITH_PARTS = 0.4, 1000
 # The share of a junction's reads that may be seen, and how common each is: at any site, and at one that is known to
 # the base and well mapped. Measured on the genomes that the forests learn from.
 EFFICIENCIES = np.array([0.01, 0.1, 0.25, 0.4, 0.55, 0.7, 0.85, 1.0, 1.15, 1.35])
@@ -55,7 +56,7 @@ class Copies:
 
 def no_readings(count: int) -> Array:
     readings = np.zeros(count, READING)
-    readings["expected_cn"] = readings["plain_cn"] = readings["far_cn"] = -1
+    readings["usual_cn"] = readings["expected_cn"] = readings["plain_cn"] = readings["far_cn"] = -1
     readings["cn_estimate"] = readings["mosaic_fraction"] = np.nan
     return readings
 
@@ -98,6 +99,14 @@ def take_readings(located: Located) -> Array:
     readings["clean"] = junctions["is_precise"] & (junctions["homology"] <= LONGEST_CLEAN_HOMOLOGY) & is_mappable
     for name in ("pairs", "splits", "clips"):
         readings[name] = junctions[name]
+    readings["usual_cn"] = located.usual
+    # A sample with another CNV over part of the site has no one copy number there.
+    may_be_part = np.flatnonzero(located.is_exact & (change > LEAST_PART) & (located.length > SHORTEST_WITH_PARTS))
+    own = starts[may_be_part], ends[may_be_part], baseline[may_be_part], np.maximum(baseline + sign, 0)[may_be_part]
+    parts = may_be_part[is_contradicted(located.meter, *own)]
+    readings["cn_estimate"][parts], readings["support"][parts] = np.nan, 0
+    for name in DEPTH_COLUMNS[1:]:
+        readings[name][parts] = 0
     return readings
 
 

@@ -22,7 +22,8 @@ log = logging.getLogger(__name__)
 
 LABEL = "label"
 PLACE = ("chrom", "start", "end", "type")
-_SPELLINGS = {LABEL: ("decision", "truth"), "sample": (), SUPPORT: (), **dict.fromkeys(PLACE, ())}
+# Not `support`: read without its case, it would be confused with the feature.
+_SPELLINGS = {LABEL: ("decision", "truth"), "sample": (), **dict.fromkeys(PLACE, ())}
 _LABELS = {"TRUE": 1, "1": 1, "YES": 1, "FALSE": 0, "0": 0, "NO": 0}
 UNLABELLED = -1
 

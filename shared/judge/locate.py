@@ -59,6 +59,8 @@ class Located:
     stacks: tuple[Stacks, Stacks]
     meter: DepthMeter
     baseline: Array
+    usual: Array  # The copies expected without any CNV.
+    is_exact: Array  # Another sample's junction gave its ends, and this one has none there.
     wave: Array  # Observed over expected depth in the neighbourhood.
     coverage: Coverage
 
@@ -96,7 +98,9 @@ def locate(sample: SampleTables, contig: str, sites: Sequence[Call], is_claimed:
     given, is_gain = np.stack(starts_and_ends(sites)), np.array([site.type == DUP for site in sites])
     rows = load_rows(sample.evidence, contig, [(start, end) for start, end, _ in profile.pileups], surroundings(given))
     stacks = stack_clips(rows.clips)
-    junctions = _junction_of_each(find_junctions(rows, *stacks, fewest_pairs=2), given, is_gain, meter, coverage)
+    is_exact = ~is_claimed & [site.is_precise for site in sites]
+    found = find_junctions(rows, *stacks, fewest_pairs=2)
+    junctions = _junction_of_each(found, given, is_gain, is_exact, meter, coverage)
     has_junction = junctions["support"] > 0
     ends = np.where(has_junction, spans(junctions)[:2], given)
     doubt = np.array([[max(map(abs, own or (0, 0))) for own in (site.start_ci, site.end_ci)] for site in sites]).T
@@ -111,10 +115,24 @@ def locate(sample: SampleTables, contig: str, sites: Sequence[Call], is_claimed:
     stated = np.array([site.expected_cn if site.is_measured else -1 for site in sites], np.int64)
     baseline = np.where(is_claimed & (stated >= 0), stated, baseline)
     wave = _wave(meter, ends[0] - beyond, ends[1] + beyond, baseline)
-    return Located(ends, is_gain, junctions, stack_weights, stacks, meter, baseline, wave, coverage)
+    return Located(
+        ends,
+        is_gain,
+        junctions,
+        stack_weights,
+        stacks,
+        meter,
+        baseline,
+        expected,
+        is_exact & ~has_junction,
+        wave,
+        coverage,
+    )
 
 
-def _junction_of_each(found: Array, given: Array, is_gain: Array, meter: DepthMeter, coverage: Coverage) -> Array:
+def _junction_of_each(
+    found: Array, given: Array, is_gain: Array, is_exact: Array, meter: DepthMeter, coverage: Coverage
+) -> Array:
     *found_ends, found_is_gain = spans(found)
     tried = []
     for own, theirs in zip(given, found_ends, strict=True):
@@ -135,7 +153,7 @@ def _junction_of_each(found: Array, given: Array, is_gain: Array, meter: DepthMe
     before, after = (
         meter.measure(own[0], own[1], expected).best_change(expected, is_gain[site])[1] for own in (ours, theirs)
     )
-    is_alike &= (support_log_odds(junction, coverage) > 0) & (after >= before - DEPTH_ODDS_TO_SPARE)
+    is_alike &= ~is_exact[site] & (support_log_odds(junction, coverage) > 0) & (after >= before - DEPTH_ODDS_TO_SPARE)
 
     fits = np.flatnonzero((is_near | is_alike) & (junction["support"] > 0))
     best = fits[group_best(site[fits], (junction["support"] / (1 + offset / WINDOW))[fits])]

@@ -50,7 +50,7 @@ def open_samples(
     if len(of_reads) > 1 and (scan.sample or scan.index):
         raise InputError("--sample and --index are for one file of reads. Name several with --names.")
     if of_reads and reference is None:
-        raise InputError(f"{of_reads[0]}: this is no cnvlet table, and reads need their FASTA. Give it with -r.")
+        raise InputError(f"{of_reads[0]}: reads need their FASTA, as -r; a table must be a file, not a stream.")
     renamed = dict(zip(of_reads, names or (), strict=False))
     with ExitStack() as opened:
         samples = []

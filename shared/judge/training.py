@@ -82,14 +82,18 @@ def _train_one(kind: str, examples: Examples, options: TrainOptions, threads: in
         weight = np.sqrt(np.maximum(own.weight, 1))
         return forest.fit(own.rows, own.is_true, weight if weight.max() > 1 else None)
 
-    fitted = grow(examples, oob_score=True)
-    votes = fitted.oob_decision_function_[:, 1].copy()
     group = np.unique(examples.group, return_inverse=True)[1]
-    for fold in range(FOLDS if group.max() + 1 >= FEWEST_GROUPS else 0):
+    has_groups = group.max() + 1 >= FEWEST_GROUPS
+    # Heavy rows are in nearly every bag, so with weights only the groups can tell.
+    has_bags = not has_groups or examples.weight.max() <= 1
+    fitted = grow(examples, oob_score=has_bags)
+    votes = fitted.oob_decision_function_[:, 1].copy() if has_bags else np.zeros(len(group))
+    error = 1 - fitted.oob_score_ if has_bags else np.nan
+    for fold in range(FOLDS * has_groups):
         is_held = group % FOLDS == fold
         if len(np.unique(examples.is_true[~is_held])) == 2:
             votes[is_held] = as_arrays(grow(examples.where(~is_held))).votes(examples.rows[is_held])
-    return Trained(_calibrated(as_arrays(fitted), votes, examples), examples, 1 - fitted.oob_score_, votes)
+    return Trained(_calibrated(as_arrays(fitted), votes, examples), examples, error, votes)
 
 
 def as_arrays(fitted: RandomForestClassifier) -> Forest:

@@ -1,7 +1,7 @@
 """A batch of exomes or panels, from reads or counts to genotyped calls, a VCF and a report."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from cnvlet.shared.cohort.families import check_families, require_replicates, write_checks
@@ -63,7 +63,9 @@ def run_exome(
                 require_references(names[0], len(names) - 1)
             batch = batch or joined(_counted(samples, inputs.targets or "", threads, progress))
         batch = on_reference(batch, reference)
-        table, panel = normalize_batch(batch, saved, pedigree, options.panel, threads)
+        table, panel = normalize_batch(
+            batch, saved, pedigree, replace(options.panel, replicates=cohort.replicates), threads
+        )
         depth = BatchDepth(table, source)
         calls = call_canoes(depth, threads)
         genotypes = genotype_exomes(calls.passing(), source, [depth], threads)

@@ -25,7 +25,7 @@ class Results:
 
     def under(self, name: str) -> "Results":
         """A folder inside, whose files appear together with these."""
-        self.names.add(name.split("/")[0])
+        self.names.add(name)
         return Results(
             self._folders.enter_context(output_folder(str(self.folder / name))), self._outputs, self._folders
         )
@@ -55,7 +55,8 @@ def results_in(path: str) -> Iterator[Results]:
     with output_folder(path) as folder, ExitStack() as folders, Outputs() as outputs:
         outputs.stage(str(folder / files.CALLS))  # A folder that cannot be written to fails now, not after the scan.
         yield (results := Results(folder, outputs, folders))
-    if stale := [name for name in files.ALL if name not in results.names and (folder / name).exists()]:
+    known = [*files.ALL, *sorted(str(own.relative_to(folder)) for own in folder.glob(f"{files.SAMPLES}/*"))]
+    if stale := [name for name in known if name not in results.names and (folder / name).exists()]:
         log.warning("%s also holds %s, from an earlier run", folder, ", ".join(stale))
     deletions, total = results.passing.count(DEL), len(results.passing)
     log.info("passing deletions: %d, duplications: %d; see %s", deletions, total - deletions, folder / files.REPORT)

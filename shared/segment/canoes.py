@@ -139,9 +139,10 @@ def _emissions(columns: Array, counting: float, freedom: float, as_published: bo
         for state in range(3):
             step = state - NORMAL
             score = _log_likelihood(row, row[3] + step, counting, freedom, as_published)
-            # A second copy's change matters only to a count that is past the first.
+            # A change of several copies matters only to a count that is past the first.
             if not as_published and row[3] + 2 * step >= 0 and (row[0] * row[3] / row[1] - row[3]) * step > 1:
-                further = _log_likelihood(row, row[3] + 2 * step, counting, freedom, as_published)
+                copies = max(row[3] + 2, np.rint(row[0] * row[3] / row[1])) if step > 0 else row[3] - 2
+                further = _log_likelihood(row, copies, counting, freedom, as_published)
                 score = np.logaddexp(score, further + math.log(SHARE_OF_TWO_COPIES))
             scores[target, state] = score
     return scores
@@ -151,7 +152,11 @@ def _emissions(columns: Array, counting: float, freedom: float, as_published: bo
 def _scores_of_copies(columns: Array, spans: Array, counting: float, freedom: float, as_published: bool) -> Array:
     scores = np.zeros((len(spans), MOST_COPIES + 1))
     for span in range(len(spans)):
-        for target in range(spans[span, 0], spans[span, 1]):
+        rows = columns[spans[span, 0] : spans[span, 1]]
+        # Except as published, the highest stands for any more too.
+        most = MOST_COPIES if as_published else max(MOST_COPIES, np.median(rows[:, 0] * rows[:, 3] / rows[:, 1]))
+        for row in rows:
             for copies in range(MOST_COPIES + 1):
-                scores[span, copies] += _log_likelihood(columns[target], float(copies), counting, freedom, as_published)
+                own = float(copies if copies < MOST_COPIES else most)
+                scores[span, copies] += _log_likelihood(row, own, counting, freedom, as_published)
     return scores
