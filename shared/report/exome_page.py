@@ -82,4 +82,4 @@ def _assess(sample: Mapping[str, Any], tally: Counter[tuple[str, str]], poor: in
     notes = [f"Failed QC ({', '.join(failures)}). None of its calls passes, and it may have any CNV."] * bool(failures)
     if sample["references"] < FEW_REFERENCES:
         notes.append(f"With only {sample['references']} references, small CNVs will be missed.")
-    return Qc(name, figures, notes)
+    return Qc(name, figures, notes, "exomes")

@@ -36,16 +36,21 @@ class Qc:
     sample: str
     figures: list[Figure]
     notes: list[str]
+    analysis: str  # MultiQC gives each a table of its own, as their figures differ.
 
 
 def write_for_multiqc(samples: Sequence[Qc], stream: BinaryIO) -> None:
+    analysis, figures = samples[0].analysis, {own.key: own for qc in samples for own in qc.figures}
     content = {
-        "id": "cnvlet",
-        "section_name": "cnvlet",
+        "id": f"cnvlet_{analysis}",
+        "section_name": f"cnvlet: {analysis}",
         "description": "Copy-number calling.",
         "plot_type": "table",
-        "pconfig": {"id": "cnvlet_qc", "title": "cnvlet"},
-        "headers": {own.key: {"title": own.title, "suffix": own.unit} for qc in samples for own in qc.figures},
+        "pconfig": {"id": f"cnvlet_{analysis}_qc", "title": f"cnvlet: {analysis}"},
+        # Its own format would round to one decimal.
+        "headers": {
+            key: {"title": own.title, "suffix": own.unit, "format": "{:,.10g}"} for key, own in figures.items()
+        },
         # MultiQC puts names into its page as they are.
         "data": {escape(qc.sample): {figure.key: figure.value for figure in qc.figures} for qc in samples},
     }
@@ -92,7 +97,7 @@ def assess(depth: SampleDepth, overview: Overview, calls: Sequence[Call], segmen
     ):
         if facts[key]:
             notes.append(f"{reason}: {some_of(facts[key], 12)}.")
-    return Qc(header.sample, figures, notes)
+    return Qc(header.sample, figures, notes, "genomes" if is_germline else "tumours")
 
 
 def _tumor_figures(segments: Table) -> list[Figure]:

@@ -93,7 +93,7 @@ class Decoding:
 
     def copy_numbers(self, spans: Array, states: Array) -> tuple[Array, Array]:
         """Each span's likeliest copy number in its state's direction, and the probability that it is another."""
-        scores = _scores_of_copies(self.columns, spans, *self._noise)
+        scores = _scores_of_copies(self.columns, np.ascontiguousarray(spans), *self._noise)
         expected = self.columns[spans[:, 0], 3].astype(np.int64)[:, None]
         steps = (np.arange(MOST_COPIES + 1) - expected) * (states[:, None] - NORMAL)
         scores = np.where(steps > 0, scores - np.log(LEAST_RATIO_FOR_MORE) * (steps > 1), -1e300)
