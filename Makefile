@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint install check-install clean
+.PHONY: demo test lint install check-install galaxy galaxy-test clean
 
 demo: install
 	$(BIN)/cnvlet demo -o cnvlet-demo
@@ -23,8 +23,16 @@ install: $(VENV)/.installed
 check-install:
 	PYTHON=$(PYTHON) .ci/check-install
 
+galaxy: install
+	PYTHON=$(PYTHON) PATH="$(abspath $(BIN)):$$PATH" galaxy_wrappers/server/serve
+
+galaxy-test: install
+	PYTHON=$(PYTHON) PATH="$(abspath $(BIN)):$$PATH" galaxy_wrappers/server/check
+
+# Not .galaxy, which holds the histories of `make galaxy`.
 clean:
 	rm -rf $(VENV) .typecheck .mypy_cache .ruff_cache .pytest_cache build dist *.egg-info cnvlet-demo
+	rm -rf galaxy_wrappers/tools/test-data
 
 $(VENV)/.installed: setup.cfg pyproject.toml
 	$(PYTHON) -m venv $(VENV)
