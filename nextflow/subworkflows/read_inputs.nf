@@ -62,10 +62,10 @@ workflow READ_INPUTS {
     parameter_files = (simulated ?: channel.value(launchDir)).map { folder -> findParameterFiles(folder) }
     sheet_samples = CHECK_SHEET(sheet, params.analysis)
         .combine(simulated ?: channel.value(sheet.parent))
-        .flatMap { checked, folder ->
+        .map { checked, folder ->
             new groovy.json.JsonSlurperClassic().parseText(checked.getText('UTF-8')).collect { row -> findSampleFiles(row, folder) }
         }
-        .toList()
+        .first()
 
     emit:
     samples = sheet_samples // One list, in the sheet's order.

@@ -7,7 +7,7 @@ def headerValues(table, key) {
             .takeWhile { line -> line.startsWith('##') }
             .filter { line -> line.startsWith(start) }
             .toList()
-            .collect { line -> new groovy.json.JsonSlurperClassic().parseText(line.substring(start.length())) }
+            .collect { line -> new groovy.json.JsonSlurperClassic().parseText("[${line.substring(start.length())}]".toString())[0] }
     }
 }
 
