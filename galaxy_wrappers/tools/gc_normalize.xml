@@ -38,7 +38,7 @@ gc-normalize '$counts' @REFERENCE@ $option('--sample', $sample) $tumor $option('
                     <param name="build" value="GRCh38"/>
                 </conditional>
             </section>
-            <expand macro="test_has" output="depth" pattern="\texpected\tmappability\n[\s\S]+\nchr2\t50000\t(\S+\t){8}3\t"/>
+            <expand macro="test_has" output="depth" pattern="\tmappability\tcopies\texpected\n[\s\S]+\nchr2\t50000\t(\S+\t){9}3\t"/>
         </test>
     </tests>
     <help><![CDATA[

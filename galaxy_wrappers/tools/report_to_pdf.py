@@ -18,7 +18,7 @@ from pdf_document import HEIGHT, WIDTH, Document, Point, text_width
 MARGIN, INK, RULE = 36, "#1d2733", "#dde2e8"
 ROOM = WIDTH - 2 * MARGIN
 TEXT_SIZES = {"h1": 20, "h2": 13, "p": 9, "li": 9, "figcaption": 9}
-LINE_SPACING, PLOT_SCALE, LONGEST_CELL, MOST_CALLS = 1.4, 0.7, 45, 1000
+LINE_SPACING, PLOT_SCALE, LONGEST_CELL, MOST_CALLS = 1.4, 0.7, 60, 1000
 VOID_TAGS = {"meta", "br", "input"}
 CALL_COLUMNS = {
     "contig": "Contig", "start": "Start", "end": "End", "type": "Type", "cn": "Copies", "expected": "Expected",
@@ -121,6 +121,8 @@ class Printer:
         for child in element.children:
             if isinstance(child, str):
                 yield from ((word, colour) for word in re.findall(r"\S+ ?| ", re.sub(r"\s+", " ", child)))
+            elif child.tag == "br":
+                yield "; ", colour
             else:
                 yield from self._words(child, self._style(child).get("--mark", colour))
 
@@ -137,13 +139,14 @@ class Printer:
         self._write(lines, (MARGIN, self._take(LINE_SPACING * size * len(lines) + 4)), size, element.tag[0] == "h")
 
     def _figure(self, figure: Element) -> None:
-        svg, size = next(figure.find("svg")), TEXT_SIZES["figcaption"]
-        _, _, width, height = map(float, svg.attributes["viewbox"].split())
+        plots, size = list(figure.find("svg")), TEXT_SIZES["figcaption"]
+        widths, heights = ([float(plot.attributes["viewbox"].split()[side]) for plot in plots] for side in (2, 3))
+        width = max(widths)
         is_narrow = width * PLOT_SCALE < 0.6 * ROOM
         room = ROOM / 2 - 8 if is_narrow else ROOM
         caption = _wrap(list(self._words(next(figure.find("figcaption")))), size, room)
         caption_height = LINE_SPACING * size * len(caption)
-        needed = caption_height + height * room / width + 10
+        needed = caption_height + sum(heights) * room / width + 10
         if is_narrow and self.beside and not self.heading and self.beside + needed <= HEIGHT - MARGIN:
             left, top, self.beside = WIDTH - MARGIN - room, self.beside, None
             self.y = max(self.y, top + needed)
@@ -151,8 +154,10 @@ class Printer:
             left, top = MARGIN, self._take(needed)
             self.beside = top if is_narrow else None
         self._write(caption, (left, top), size)
-        for mark in svg.elements():
-            (self._label if mark.tag == "text" else self._path)(mark, (left, top + caption_height), room / width)
+        for number, plot in enumerate(plots):
+            origin = left, top + caption_height + sum(heights[:number]) * room / width
+            for mark in plot.elements():
+                (self._label if mark.tag == "text" else self._path)(mark, origin, room / width)
 
     def _label(self, mark: Element, origin: Point, scale: float) -> None:
         given, size = mark.attributes, 11 * scale
