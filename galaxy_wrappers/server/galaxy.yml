@@ -2,7 +2,9 @@
 galaxy:
   data_dir: "@STATE@/data"
   managed_config_dir: "@STATE@/data/config"
-  database_connection: "sqlite:///@STATE@/data/galaxy.sqlite?isolation_level=IMMEDIATE"
+  # On a busy machine, jobs fail if SQLite waits only its usual 5 seconds for a lock.
+  database_connection: "sqlite:///@STATE@/data/galaxy.sqlite?isolation_level=IMMEDIATE&timeout=120"
+  amqp_internal_connection: "sqlalchemy+sqlite:///@STATE@/data/control.sqlite?isolation_level=IMMEDIATE&timeout=120"
   tool_config_file: "@STATE@/tool_conf.xml"
   id_secret: "@ID_SECRET@"
   bootstrap_admin_api_key: "@BOOTSTRAP_KEY@"

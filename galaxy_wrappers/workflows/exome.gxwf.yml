@@ -47,54 +47,61 @@ outputs:
     outputSource: report/pdf
   qc:
     outputSource: report/qc
+# Every field is stated, or Galaxy's editor would open with a list of the missing ones.
 steps:
   count:
     tool_id: cnvlet_bam_counts
     doc: Count the reads on the targets.
-    position: {left: 300, top: 0}
-    in:
-      reads: reads
-      counting|targets: targets
-      reference|fasta: reference
+    position: {left: 260, top: 0}
     state:
-      reference: {source: history}
-      counting: {place: targets}
+      reads: {$link: reads}
+      reference: {source: history, fasta: {$link: reference}}
+      counting: {place: targets, targets: {$link: targets}}
+      sample: null
+      filters: {min_mapq: null, keep_duplicates: false, exclude_flags: 3844}
   normalize:
     tool_id: cnvlet_panel_normalize
     doc: Predict each sample from the others.
-    position: {left: 600, top: 0}
-    in:
-      counts: count/counts
-      ped: pedigree
+    position: {left: 520, top: 0}
     state:
+      counts: {$link: count/counts}
       reference: {source: none}
+      ped: {$link: pedigree}
+      panel: null
+      chosen: []
+      wants_panel: false
+      as_published: false
+      copies: {sex: null, stated: [], pseudoautosomal: {build: recognised}, sex_chromosomes: null}
   call:
     tool_id: cnvlet_hmm_call
     doc: Call with CANOES.
-    position: {left: 900, top: 0}
-    in:
-      depth: normalize/depth
+    position: {left: 780, top: 0}
     state:
+      depth: {$link: normalize/depth}
       calling: {model: canoes}
+      as_published: false
   genotype:
     tool_id: cnvlet_genotype_calls
     doc: Genotype every sample at every call.
-    position: {left: 1200, top: 0}
-    in:
-      sites: call/calls
-      data|depth: normalize/depth
-      genes: genes
-      ped: pedigree
-      reference|fasta: reference
+    position: {left: 1040, top: 0}
     state:
-      reference: {source: history}
-      data: {kind: exomes}
+      sites: {$link: call/calls}
+      data: {kind: exomes, depth: {$link: normalize/depth}}
+      reference: {source: history, fasta: {$link: reference}}
       pass_only: true
+      genes: {$link: genes}
+      ped: {$link: pedigree}
+      cohort: {sample: null, names: null, people: []}
+      copies: {sex: null, stated: [], pseudoautosomal: {build: recognised}, sex_chromosomes: null}
   report:
     tool_id: cnvlet_cnv_report
     doc: Report on the batch.
-    position: {left: 1200, top: 400}
-    in:
-      calls: call/calls
-      depth: normalize/depth
-      genes: genes
+    position: {left: 1040, top: 400}
+    state:
+      calls: {$link: call/calls}
+      depth: {$link: normalize/depth}
+      evidence: null
+      segments: null
+      alleles: null
+      genes: {$link: genes}
+      pictures: null

@@ -32,31 +32,37 @@ outputs:
     outputSource: judge/calls
   vcf:
     outputSource: export/vcf
+# Every field is stated, or Galaxy's editor would open with a list of the missing ones.
 steps:
   measure:
     tool_id: cnvlet_jacg_features
     doc: Measure each call in the reads.
-    position: {left: 300, top: 0}
-    in:
-      calls: proposed
-      data|reads: reads
-      reference|fasta: reference
+    position: {left: 260, top: 0}
     state:
-      reference: {source: history}
-      data: {kind: reads}
+      calls: {$link: proposed}
+      data: {kind: reads, reads: {$link: reads}, sample: null}
+      reference: {source: history, fasta: {$link: reference}}
+      repeats: null
+      common_snps: null
+      copies: {sex: null, stated: [], pseudoautosomal: {build: recognised}, sex_chromosomes: null}
   judge:
     tool_id: cnvlet_rf_judge
     doc: Judge each call.
-    position: {left: 600, top: 0}
-    in:
-      features: measure/features
+    position: {left: 520, top: 0}
+    state:
+      features: {$link: measure/features}
+      model: null
+      threshold: null
+      drop_below: 0
+      as_published: false
   export:
     tool_id: cnvlet_export_calls
     doc: Write the VCF.
-    position: {left: 900, top: 0}
-    in:
-      calls: judge/calls
-      genes: genes
-      reference|fasta: reference
+    position: {left: 780, top: 0}
     state:
-      reference: {source: history}
+      calls: {$link: judge/calls}
+      reference: {source: history, fasta: {$link: reference}}
+      pass_only: false
+      genes: {$link: genes}
+      track: {shows: nothing}
+      segments: null

@@ -62,90 +62,118 @@ outputs:
     outputSource: report/pdf
   qc:
     outputSource: report/qc
+# Every field is stated, or Galaxy's editor would open with a list of the missing ones.
 steps:
   count_tumor:
     tool_id: cnvlet_bam_counts
     doc: Count the tumour's reads and alleles.
-    position: {left: 300, top: 0}
-    in:
-      reads: tumor
-      counting|bin_size: bin_size
-      counting|snvs: snvs
-      counting|snv_sample: snv_sample
-      reference|fasta: reference
+    position: {left: 260, top: 0}
     state:
-      reference: {source: history}
-      counting: {place: bins, wants_evidence: false, wants_starts: true}
+      reads: {$link: tumor}
+      reference: {source: history, fasta: {$link: reference}}
+      counting:
+        place: bins
+        regions: null
+        bin_size: {$link: bin_size}
+        wants_evidence: false
+        wants_starts: true
+        snvs: {$link: snvs}
+        snv_sample: {$link: snv_sample}
+      sample: null
+      filters: {min_mapq: null, keep_duplicates: false, exclude_flags: 3844}
   count_normal:
     tool_id: cnvlet_bam_counts
     doc: Count the normal's reads.
-    position: {left: 300, top: 400}
-    in:
-      reads: normal
-      counting|bin_size: bin_size
-      reference|fasta: reference
+    position: {left: 260, top: 400}
     state:
-      reference: {source: history}
-      counting: {place: bins, wants_evidence: false, wants_starts: true}
+      reads: {$link: normal}
+      reference: {source: history, fasta: {$link: reference}}
+      counting:
+        place: bins
+        regions: null
+        bin_size: {$link: bin_size}
+        wants_evidence: false
+        wants_starts: true
+        snvs: null
+        snv_sample: null
+      sample: null
+      filters: {min_mapq: null, keep_duplicates: false, exclude_flags: 3844}
   normalize_tumor:
     tool_id: cnvlet_gc_normalize
     doc: Correct the tumour for bias.
-    position: {left: 600, top: 0}
-    in:
-      counts: count_tumor/counts
-      expected|starts: count_tumor/starts
-      copies|sex: sex
-      reference|fasta: reference
+    position: {left: 520, top: 0}
     state:
-      reference: {source: history}
-      expected: {method: gam}
+      counts: {$link: count_tumor/counts}
+      reference: {source: history, fasta: {$link: reference}}
+      sample: null
       tumor: true
+      as_published: false
+      expected:
+        method: gam
+        starts: {$link: count_tumor/starts}
+        map: null
+        unique_reads: false
+        mappable_per_bin: null
+      copies: {sex: {$link: sex}, stated: [], pseudoautosomal: {build: recognised}, sex_chromosomes: null}
   normalize_normal:
     tool_id: cnvlet_gc_normalize
     doc: Correct the normal for bias.
-    position: {left: 600, top: 400}
-    in:
-      counts: count_normal/counts
-      expected|starts: count_normal/starts
-      copies|sex: sex
-      reference|fasta: reference
+    position: {left: 520, top: 400}
     state:
-      reference: {source: history}
-      expected: {method: gam}
+      counts: {$link: count_normal/counts}
+      reference: {source: history, fasta: {$link: reference}}
+      sample: null
+      tumor: false
+      as_published: false
+      expected:
+        method: gam
+        starts: {$link: count_normal/starts}
+        map: null
+        unique_reads: false
+        mappable_per_bin: null
+      copies: {sex: {$link: sex}, stated: [], pseudoautosomal: {build: recognised}, sex_chromosomes: null}
   segment:
     tool_id: cnvlet_bic_segment
     doc: Segment the tumour against the normal.
-    position: {left: 900, top: 0}
-    in:
-      depth: normalize_tumor/depth
-      normal: normalize_normal/depth
+    position: {left: 780, top: 0}
     state:
+      depth: {$link: normalize_tumor/depth}
+      lanes: []
+      tumor: false
+      normal: {$link: normalize_normal/depth}
+      normal_lanes: []
+      penalty: null
       wants_segments: true
+      as_published: false
   fit:
     tool_id: cnvlet_purity_fit
     doc: Fit purity and ploidy.
-    position: {left: 1200, top: 0}
-    in:
-      segments: segment/segments
-      alleles: count_tumor/alleles
+    position: {left: 1040, top: 0}
+    state:
+      segments: {$link: segment/segments}
+      alleles: {$link: count_tumor/alleles}
+      purity: null
+      ploidy: null
   export:
     tool_id: cnvlet_export_calls
     doc: Write VCF and SEG.
-    position: {left: 1500, top: 0}
-    in:
-      calls: fit/calls
-      segments: fit/fitted
-      genes: genes
-      reference|fasta: reference
+    position: {left: 1300, top: 0}
     state:
-      reference: {source: history}
+      calls: {$link: fit/calls}
+      reference: {source: history, fasta: {$link: reference}}
+      pass_only: false
+      genes: {$link: genes}
+      track: {shows: nothing}
+      segments: {$link: fit/fitted}
   report:
     tool_id: cnvlet_cnv_report
     doc: Report on the tumour.
-    position: {left: 1500, top: 400}
-    in:
-      calls: fit/calls
-      depth: normalize_tumor/depth
-      segments: fit/fitted
-      alleles: count_tumor/alleles
-      genes: genes
+    position: {left: 1300, top: 400}
+    state:
+      calls: {$link: fit/calls}
+      depth: {$link: normalize_tumor/depth}
+      evidence: null
+      segments: {$link: fit/fitted}
+      alleles: {$link: count_tumor/alleles}
+      genes: {$link: genes}
+      pictures: null
