@@ -25,7 +25,7 @@ MODELS = {
     DEFAULT_MODEL: (ADDED_FEATURES, TrainOptions(trees=200, smallest_leaf=5)),
     PUBLISHED_MODEL: (PAPER_FEATURES, TrainOptions(smallest_leaf=25)),
 }
-QUALITIES = (5.2, 10, 20, 30)  # The first is where calls pass.
+QUALITIES = (10, 20, 30)
 
 
 def build(fasta: str, work: Path, folder: Path, genomes: int, jobs: int) -> None:

@@ -179,3 +179,17 @@ def test_fuzzed_models_are_refused_or_give_probabilities(tmp_path, small_model):
         probability = model.forests["DEL"].probability(rows, model.forests["DEL"].votes(rows))
         assert ((probability >= 0) & (probability <= 1)).all()
     assert 500 < refused < 1500
+
+
+def test_it_takes_more_to_pass_what_its_caller_rejected(tmp_path):
+    rows = [("1", 1000 * n, 1000 * n + 500, "DEL", "s", 1, 500, 1) for n in range(1, 101)]
+    (tmp_path / "truth").write_text("".join(f"1\t{row[1]}\t{row[2]}\tDEL\n" for row in rows[:70]))
+    run("rf-train", write_features(tmp_path / "table", rows), "--truth", tmp_path / "truth", "-o", tmp_path / "model")
+    given = (
+        "#chrom\tstart\tend\ttype\tfilter\tLength\tGC\n1\t0\t500\tDEL\tPASS\t500\t1\n1\t5000\t5500\tDEL\tq5\t500\t1\n"
+    )
+    (tmp_path / "given").write_text(given)
+    run("rf-judge", tmp_path / "given", "--model", tmp_path / "model", "-o", tmp_path / "judged")
+    calls = read_calls(str(tmp_path / "judged")).calls
+    assert [float(call.extra["probability"]) for call in calls] == pytest.approx([0.7, 0.7], abs=0.03)
+    assert [call.filter for call in calls] == ["PASS", "LowQual"]

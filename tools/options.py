@@ -8,7 +8,7 @@ from dataclasses import replace
 from cnvlet.shared.depth.options import METHODS, NormalizeOptions
 from cnvlet.shared.exome.options import PanelOptions
 from cnvlet.shared.genome.options import BUILD_NAMES, HIGHEST_PLOIDY, PloidyOptions
-from cnvlet.shared.judge.options import MAJORITY, THRESHOLD
+from cnvlet.shared.judge.options import OVERTURNING, JudgeOptions
 from cnvlet.shared.reads.options import DUPLICATE_FLAG, EXCLUDED_FLAGS, TARGET_MAPQ, ScanOptions
 from cnvlet.shared.recipes.options import CohortOptions
 from cnvlet.shared.report.options import EXOME_PICTURES, PICTURES
@@ -166,8 +166,9 @@ def add_model(parser: Parser) -> None:
 
 def add_threshold(parser: Parser) -> None:
     parser.add_argument(
-        "--threshold", type=number_between(0, 1), metavar="P",
-        help=f"the probability at which a call passes (default: {THRESHOLD}; as published, {MAJORITY})",
+        "--threshold", type=number_between(0, 1), default=JudgeOptions.threshold, metavar="P",
+        help=f"the probability at which a call passes (default: {JudgeOptions.threshold}); "
+        f"one that its caller rejected needs at least {OVERTURNING}",
     )  # fmt: skip
 
 

@@ -4,19 +4,18 @@ from dataclasses import dataclass
 
 # The paper's rule for trios: a true call has at least this many of its four callers.
 FEWEST_CALLERS = 3
-# Real reads are noisier than those that the forests learnt from, so a call needs more than even odds.
-THRESHOLD, MAJORITY = 0.7, 0.5
+# Real reads are noisier than those that the forests learnt from, so it takes more to pass what its caller rejected.
+OVERTURNING = 0.9
 
 
 @dataclass(frozen=True)
 class JudgeOptions:
-    threshold: float | None = None
+    threshold: float = 0.5
     drop_below: float = 0.0
     as_published: bool = False
 
-    @property
-    def least_passing(self) -> float:
-        return self.threshold if self.threshold is not None else MAJORITY if self.as_published else THRESHOLD
+    def least_passing(self, had_passed: bool) -> float:
+        return self.threshold if had_passed or self.as_published else max(self.threshold, OVERTURNING)
 
 
 @dataclass(frozen=True)

@@ -128,6 +128,8 @@ def _calibrated(forest: Forest, votes: Array, examples: Examples) -> Forest:
         np.vstack([terms, terms]), np.append(is_true, ~is_true), np.append(weight * (1 - doubt), weight * doubt)
     )
     curve = np.maximum.accumulate(fit.decision_function(_terms(KNOTS)))
+    if fit.coef_[0, 0] <= 0:  # The votes tell nothing.
+        curve = np.full(len(KNOTS), logit(np.average(is_true, weights=weight)))
     floor = np.array([FLOORS.get(name, np.inf) for name in examples.names])
     return replace(forest, calibration=np.column_stack([KNOTS, curve]).round(6), floor=floor)
 

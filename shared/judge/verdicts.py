@@ -51,7 +51,7 @@ def judge(features: Features, model: Model, model_name: str | None, options: Jud
             votes = model.forests[kind].votes(rows[own])
             probabilities = votes if options.as_published else model.forests[kind].probability(rows[own], votes)
             for number, vote, probability in zip(own, votes.tolist(), probabilities.tolist(), strict=True):
-                calls[number] = _judged(calls[number], vote, probability, options.least_passing)
+                calls[number] = _judged(calls[number], vote, probability, options)
     if not options.as_published:
         calls = _without_repeats(calls)
     kept = [call for call in calls if call.filter == PASS or _probability(call) >= options.drop_below]
@@ -65,10 +65,11 @@ def _probability(call: Call) -> float:
     return 1 if call.is_settled or call.filter == NOT_ASSESSED else float(call.extra[PROBABILITY])
 
 
-def _judged(call: Call, vote: float, probability: float, threshold: float) -> Call:
+def _judged(call: Call, vote: float, probability: float, options: JudgeOptions) -> Call:
     # Whatever the forest says, a call needs a copy number that bears it out.
     is_changed = call.cn is None or call.expected_cn is None or (call.cn - call.expected_cn) * call.sign > 0
     probability = probability if is_changed else min(probability, 0.1)
+    threshold = options.least_passing(call.filter == PASS)
     qual = float(phred(1 - probability))
     extra = call.extra | {PROBABILITY: f"{probability:.4f}", VOTE: f"{vote:.4f}"}
     return replace(
