@@ -86,7 +86,7 @@
         <param argument="--model" type="data" format="npz" optional="true" label="Your own model" help="From cnvlet rf-train. By default, the forests that come with cnvlet."/>
     </xml>
     <xml name="threshold">
-        <param argument="--threshold" type="float" min="0" max="1" optional="true" label="Probability at which a call passes" help="Higher gives fewer false calls and misses more. Leave it empty for the recommended value."/>
+        <param argument="--threshold" type="float" min="0" max="1" value="0.5" label="Probability at which a call passes" help="Higher gives fewer false calls and misses more."/>
     </xml>
     <xml name="penalty">
         <param argument="--penalty" type="float" min="0.01" max="1000" optional="true" label="Penalty for each segment" help="Higher gives fewer segments. By default it follows the measured noise."/>

@@ -23,7 +23,7 @@ $as_published @THREADS@ --output calls.bed
         <test expect_num_outputs="1">
             <param name="features" value="child.features.tsv" ftype="tabular"/>
             <param name="model" value="model.npz" ftype="npz"/>
-            <param name="threshold" value="0.5"/>
+            <param name="threshold" value="0.8"/>
             <expand macro="test_has" output="calls" pattern="@PATERNAL_DELETION@"/>
         </test>
     </tests>

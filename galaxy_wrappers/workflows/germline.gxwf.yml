@@ -144,7 +144,7 @@ steps:
     state:
       features: {$link: measure/features}
       model: null
-      threshold: null
+      threshold: 0.5
       drop_below: 0.02
       as_published: false
   report:

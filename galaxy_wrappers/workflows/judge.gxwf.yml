@@ -52,7 +52,7 @@ steps:
     state:
       features: {$link: measure/features}
       model: null
-      threshold: null
+      threshold: 0.5
       drop_below: 0
       as_published: false
   export:
