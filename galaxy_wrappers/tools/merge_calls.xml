@@ -60,7 +60,7 @@ $option('--min-support', $min_support) $keep_failed @THREADS@ --output calls.bed
                 </repeat>
             </conditional>
             <param name="min_support" value="2"/>
-            <expand macro="test_has" output="merged" pattern="@PATERNAL_DELETION@.*\t2\tchild_calls,it\w+name\w+exit_3\w+exit_4"/>
+            <expand macro="test_has" output="merged" pattern="@PATERNAL_DELETION@.*\t4\tbic,erds,it\w+name\w+exit_3\w+exit_4\w*,pse"/>
         </test>
     </tests>
     <help><![CDATA[

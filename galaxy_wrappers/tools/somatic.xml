@@ -64,6 +64,9 @@ $option('--penalty', $penalty) @READ_FILTERS@ @EXPECTED_DEPTH@ @EXPECTED_COPIES@
             </conditional>
             <expand macro="test_built_in_reference"/>
             <param name="genes" value="genes.bed" ftype="bed"/>
+            <section name="copies">
+                <param name="sex" value="XX"/>
+            </section>
             <output name="calls" file="somatic.calls.bed"/>
             <output name="segments" file="somatic.segments.tsv"/>
             <output name="seg" file="somatic.segments.seg"/>

@@ -5,6 +5,7 @@
     snvs: {class: File, path: ../tools/test-data/snvs.vcf, filetype: vcf}
     snv_sample: normal
     bin_size: 100
+    sex: XX
     reference: {class: File, path: ../tools/test-data/ref.fa, filetype: fasta}
     genes: {class: File, path: ../tools/test-data/genes.bed, filetype: bed}
   outputs:
