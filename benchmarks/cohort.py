@@ -31,7 +31,8 @@ def write_sample(path: Path, sites: np.ndarray, random: np.random.Generator) -> 
     reads = random.integers(60, size=len(own))
     rows = (
         f"chr{contig}\t{start}\t{end}\t{'DUP' if gain else 'DEL'}\t{1 + 2 * gain}\t{20 + n}\tPASS\t{path.stem}\t2\t"
-        f"{0.7 + 2 * gain + n / 100:.2f}\tDJ\t{-n * inexact},{n}\t{-n * inexact},{n}\t{n}\t{n // 2}\t{n // 3}\t.\t.\n"
+        f"{0.7 + 2 * gain + n / 100:.2f}\tDJ\t{-n * inexact},{n}\t{-n * inexact},{n}\t"
+        f"{n}\t{n // 2}\t{n // 3}\t.\t.\t{n}\n"
         for (contig, start, end, gain), inexact, n in zip(
             own.tolist(), is_inexact.tolist(), reads.tolist(), strict=True
         )

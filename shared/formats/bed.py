@@ -13,22 +13,23 @@ from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.inputs import display_name, line_error, numbered_lines
 
 Regions: TypeAlias = dict[str, list[tuple[int, int]]]
+_COMMENT = re.compile(r'[\s"]*#|\s*(track|browser)(\s|$)|[\s,;]*$')
 # A quoted first cell, or three cells parted by commas or semicolons.
 _FROM_SPREADSHEET = re.compile(r'"[^"]*"([\t,;])|[^\s,;:]*([,;])[^\s,;]*\2[^\t]*$')
 
 
 def is_comment(line: str) -> bool:
-    return (
-        not line.strip(",; \t")
-        or line.lstrip(' \t"').startswith("#")
-        or line.split(maxsplit=1)[0] in ("track", "browser")
-    )
+    return _COMMENT.match(line) is not None
 
 
 def split_fields(line: str) -> list[str]:
-    if saved := _FROM_SPREADSHEET.match(line):
-        return [cell.strip() for cell in next(csv.reader([line], delimiter=saved[1] or saved[2]))]
-    return list(map(str.strip, line.split("\t"))) if line.strip().count("\t") >= 2 else line.split()
+    fields = line.split("\t")
+    is_tabbed = (len(fields) > 3 and fields[1]) or line.strip().count("\t") >= 2
+    if (line[0] == '"' or not is_tabbed) and (saved := _FROM_SPREADSHEET.match(line)):
+        fields = next(csv.reader([line], delimiter=saved[1] or saved[2]))
+    elif not is_tabbed:
+        return line.split()
+    return list(map(str.strip, fields))
 
 
 def parse_interval(path: str, number: int, fields: list[str]) -> tuple[str, int, int]:

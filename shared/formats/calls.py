@@ -201,10 +201,13 @@ def format_value(value: object) -> str:
 
 
 def write_calls(calls: CallSet, stream: BinaryIO) -> None:
-    extra = list(dict.fromkeys(name for call in calls.calls for name in call.extra if name not in _OWN_EXTRAS))
-    extra += [
-        name for name in _OWN_EXTRAS if any(call.extra.get(name, MISSING) not in (MISSING, "") for call in calls.calls)
-    ]
+    names = dict.fromkeys(name for call in calls.calls for name in call.extra)
+    filled = (
+        name
+        for name in _OWN_EXTRAS
+        if name in names and any(call.extra.get(name, MISSING) not in (MISSING, "") for call in calls.calls)
+    )
+    extra = [*(name for name in names if name not in _OWN_EXTRAS), *filled]
     lines = [calls.header.text([*COLUMNS, *extra])]
     for call in calls.calls:
         values = [*(getattr(call, name) for name in COLUMNS), *map(call.extra.get, extra)]
