@@ -55,6 +55,8 @@ def normalize_batch(
         for stem, spool in spools.items():
             spool.append(getattr(depth, stem))
             columns[f"{stem}.{number + 1}"] = _Part(spool, number * len(batch.targets))
+    for spool in spools.values():
+        spool.finish()
     facts = {SAMPLES: samples, "other_references": qc.other_places(), "as_published": options.as_published}
     # A new sample takes the place of its namesake in a saved panel.
     good = [own for own in reversed(range(len(members.names))) if not qc.failures[own]]

@@ -19,7 +19,7 @@ class Column(Protocol):
 
 
 class SpooledColumn:
-    """An array in an unnamed scratch file. Any number of threads may read it."""
+    """An array in an unnamed scratch file. Once it is finished, any number of threads may read it."""
 
     def __init__(self, dtype: np.dtype[np.generic]) -> None:
         self._dtype = dtype
@@ -28,6 +28,8 @@ class SpooledColumn:
 
     def append(self, values: Array) -> None:
         self._file.write(np.ascontiguousarray(values, self._dtype).data)
+
+    def finish(self) -> None:
         self._file.flush()
 
     def __getitem__(self, rows: slice, /) -> Array:
@@ -95,18 +97,25 @@ class TableBuilder:
 
     def append(self, contig: str, columns: Mapping[str, Array] | Array) -> None:
         """Add rows to the current contig, or begin the next one."""
-        added = len(columns[self._order[0]])
-        if not added:
+        self.extend({contig: len(columns[self._order[0]])}, columns)
+
+    def extend(self, sizes: Mapping[str, int], columns: Mapping[str, Array] | Array) -> None:
+        """The same for several contigs at once, given how many of the rows each has."""
+        if not any(sizes.values()):
             return
         for name, column in self._spooled.items():
             column.append(columns[name])
         for name, parts in self._text.items():
             parts.append(columns[name])
-        first = self.rows[contig].start if contig in self.rows else self._length
-        self._length += added
-        self.rows[contig] = slice(first, self._length)
+        for contig, added in sizes.items():
+            if added:
+                first = self.rows[contig].start if contig in self.rows else self._length
+                self._length += added
+                self.rows[contig] = slice(first, self._length)
 
     def finish(self, header: Header) -> Table:
+        for column in self._spooled.values():
+            column.finish()
         columns: dict[str, Column] = {**self._spooled}
         columns |= {name: np.concatenate(parts) for name, parts in self._text.items()}
         return Table(header, self.rows, {name: columns[name] for name in self._order})
