@@ -10,9 +10,10 @@ from cnvlet.shared.formats.schemas import ALLELES, types_of
 from cnvlet.shared.formats.table import Table, TableBuilder
 from cnvlet.shared.jit import kernel
 from cnvlet.shared.reads import record as bam
+from cnvlet.shared.reads.grid import Grid
 from cnvlet.shared.reads.inserts import CONFIDENT_MAPQ
 from cnvlet.shared.reads.native import u32_at
-from cnvlet.shared.reads.record import base_letter, cigar_of
+from cnvlet.shared.reads.record import base_code, base_letter, cigar_of
 
 ANY_OTHER = 0  # As a site's second letter.
 _N = ord("N")
@@ -21,7 +22,6 @@ _N = ord("N")
 class AlleleCounter:
     def __init__(self, contigs: Sequence[str], snvs: Mapping[str, Array]) -> None:
         """`snvs` holds sorted rows of position, reference letter and other letter."""
-        self._snvs = {contig: snvs[contig] for contig in contigs if contig in snvs}
         parts = [snvs[contig] | [number << 32, 0, 0] for number, contig in enumerate(contigs) if contig in snvs]
         sites = np.concatenate([np.empty((0, 3), np.int64), *parts])
         self._places, self._letters = sites[:, 0].copy(), sites[:, 1:].astype(np.uint8)
@@ -34,12 +34,12 @@ class AlleleCounter:
     def add(self, sightings: Array) -> None:
         np.add.at(self._counts, sightings, np.uint32(1))
 
-    def finish(self, header: Header) -> Table:
+    def finish(self, header: Header, grid: Grid) -> Table:
         builder, counts = TableBuilder(types_of(ALLELES)), self._counts.reshape(-1, 2)
-        for contig, sites in self._snvs.items():
-            own, counts = counts[: len(sites)], counts[len(sites) :]
-            start, (ref, alt) = sites[own.any(axis=1), 0], own[own.any(axis=1)].T
-            builder.append(contig, {"start": start, "end": start + 1, "ref_count": ref, "alt_count": alt})
+        is_seen = counts.any(axis=1)
+        places, (ref, alt) = self._places[is_seen], counts[is_seen].T
+        start = places & 0xFFFFFFFF
+        builder.extend(grid.sizes(places >> 32), {"start": start, "end": start + 1, "ref_count": ref, "alt_count": alt})
         return builder.finish(header)
 
 
@@ -62,8 +62,9 @@ def _find(reads: Array, places: Array, letters: Array) -> Array:
             has_bases, span = bam.USES_QUERY >> operation & 1, size * (bam.USES_REFERENCE >> operation & 1)
             while site < len(places) and places[site] < position + span:
                 if has_bases and base + places[site] - position < u32_at(record + bam.BASES_LENGTH):
-                    letter = base_letter(record, base + places[site] - position)
-                    is_plain, other = letter == letters[site, 0], letters[site, 1]
+                    offset = base + places[site] - position
+                    letter, other = base_letter(record, offset), letters[site, 1]
+                    is_plain = letter == letters[site, 0] or base_code(record, offset) == bam.SAME_AS_REFERENCE
                     if is_plain or letter == other or (other == ANY_OTHER and letter != _N):
                         sightings.append(2 * site + (not is_plain))
                 site += 1

@@ -18,6 +18,8 @@ SHORTEST_INDEL = 30
 # Reads of a fragment shorter than themselves start a few bases past each other without being everted.
 LEAST_EVERSION = 20
 MOST_ROWS_PER_READ = 16
+# Findings of one name are a pair only if each lies this near to where the other expects its mate.
+FARTHEST_FROM_GUESS = 2000
 ROWS_PER_PART = 1 << 15
 
 # One read's view: `own` is where it stops, and `other` where its mate or its other part does.
@@ -39,13 +41,15 @@ FINDING = np.dtype(
     ],
     align=True,
 )
-_COMMA, _SEMICOLON, _MINUS, _ZERO, _NINE = b",;-09"
+_COMMA, _SEMICOLON, _PLUS, _MINUS, _STAR, _ZERO, _NINE = b",;+-*09"
 _CLIP_LETTERS, _QUERY_LETTERS, _REFERENCE_LETTERS = tuple(b"SH"), tuple(b"MI=X"), tuple(b"MDN=X")
+_CIGAR_LETTERS = tuple(b"MIDNSHP=X")
 
 
 class EvidenceFinder:
     def __init__(self, contigs: dict[str, int], inserts: Sequence[InsertSizes], min_mapq: int) -> None:
         self._contig_hashes = np.array([hash_text(name) for name in contigs], np.int64)
+        self._lengths = np.array(list(contigs.values()), np.int64)
         self._limits = np.array([sizes.limit for sizes in inserts], np.int64)
         # A read that could lie anywhere is no evidence by itself, though its mate may place it.
         self._min_mapq = max(min_mapq, 1)
@@ -55,23 +59,25 @@ class EvidenceFinder:
         capacity = len(reads) // 16
         while True:
             findings = np.zeros(capacity + MOST_ROWS_PER_READ, FINDING)
-            count = _find(reads, self._contig_hashes, self._limits, self._min_mapq, findings)
+            count = _find(reads, self._contig_hashes, self._lengths, self._limits, self._min_mapq, findings)
             if count >= 0:
                 return as_blobs(findings)[:count].copy()
             capacity = 4 * len(findings)
 
-    def assemble(self, blobs: Array, contig_length: int) -> Iterator[Array]:
-        """One contig's rows of the evidence table, in order and a part at a time, with each pair's reads joined."""
+    def assemble(self, blobs: Array) -> Iterator[tuple[Array, Array]]:
+        """The contigs and rows of whole contigs' evidence, in order and a part at a time, with mates joined."""
         remains = _join_mates(findings := blobs.view(FINDING))
         remains &= np.maximum(findings["own_mapq"], findings["other_mapq"]) >= self._min_mapq
-        order = np.argsort(np.minimum(findings["own"], findings["other"]).clip(0, contig_length), kind="stable")
+        places = findings["contig"].astype(np.int64) << 32 | np.minimum(findings["own"], findings["other"])
+        order = np.argsort(places, kind="stable")
         order = order[remains[order]]
         for first in range(0, len(order), ROWS_PER_PART):
-            yield _as_rows(blobs[order[first : first + ROWS_PER_PART]].view(FINDING), contig_length)
+            part = blobs[order[first : first + ROWS_PER_PART]].view(FINDING)
+            yield part["contig"], _as_rows(part)
 
 
-def _as_rows(findings: Array, contig_length: int) -> Array:
-    own, other = findings["own"].clip(0, contig_length), findings["other"].clip(0, contig_length)
+def _as_rows(findings: Array) -> Array:
+    own, other = findings["own"], findings["other"]
     own_first = (own < other) | ((own == other) & ~findings["own_is_minus"])
 
     def in_order(own_value: Array, other_value: Array) -> tuple[Array, Array]:
@@ -94,10 +100,16 @@ def _as_rows(findings: Array, contig_length: int) -> Array:
 def _join_mates(findings: Array) -> Array:
     """Complete each pair's first finding from its second, and return which findings remain."""
     paired = np.flatnonzero(findings["kind"] <= Kind.SAME_STRAND)
-    paired = paired[np.argsort(findings["name_hash"][paired], kind="stable")]
-    names = findings["name_hash"][paired]
-    is_first = np.flatnonzero(names[:-1] == names[1:])
-    first, second = paired[is_first], paired[is_first + 1]
+    names, contigs, own, other = (findings[name][paired] for name in ("name_hash", "contig", "own", "other"))
+    # Merged files may use a name twice.
+    order = np.lexsort((np.minimum(own, other), contigs, names))
+    paired, names, contigs, own, other = (values[order] for values in (paired, names, contigs, own, other))
+    fits_next = (names[:-1] == names[1:]) & (contigs[:-1] == contigs[1:])
+    fits_next &= np.maximum(abs(own[:-1] - other[1:]), abs(other[:-1] - own[1:])) <= FARTHEST_FROM_GUESS
+    is_first = np.flatnonzero(fits_next)
+    run_starts = np.maximum.accumulate(np.where(np.diff(is_first, prepend=-2) > 1, is_first, 0))
+    is_first = is_first[(is_first - run_starts) % 2 == 0]
+    first, second = np.sort([paired[is_first], paired[is_first + 1]], axis=0)
     alone = np.delete(paired, np.concatenate([is_first, is_first + 1]))
     findings["other"][first], findings["other_mapq"][first] = findings["own"][second], findings["own_mapq"][second]
     findings["anchored"][first] += findings["anchored"][second]
@@ -108,7 +120,7 @@ def _join_mates(findings: Array) -> Array:
 
 
 @kernel
-def _find(reads: Array, contig_hashes: Array, limits: Array, min_mapq: int, findings: Array) -> int:
+def _find(reads: Array, contig_hashes: Array, lengths: Array, limits: Array, min_mapq: int, findings: Array) -> int:
     """Returns the number of findings, or -1 if they need more room."""
     count = 0
     for read in reads:
@@ -121,26 +133,38 @@ def _find(reads: Array, contig_hashes: Array, limits: Array, min_mapq: int, find
             continue
         if count + MOST_ROWS_PER_READ > len(findings):
             return -1
-        first = count
+        first, contig_hash, contig_length = count, contig_hashes[read["contig"]], lengths[read["contig"]]
         if kind >= 0:
-            _note_pair(read, kind, findings[count])
+            _note_pair(read, kind, contig_length, findings[count])
             count += 1
         if read["mapq"] >= min_mapq:
             for is_left in (True, False):
                 if _has_telling_clip(read, is_left):
                     _note_clip(read, is_left, findings[count])
                     count += 1
-                    count += is_primary and _note_split(read, is_left, contig_hashes[read["contig"]], findings[count])
+                    count += is_primary and _note_split(read, is_left, contig_hash, contig_length, findings[count])
             if read["longest_indel"] >= SHORTEST_INDEL:
                 count = _note_indels(read, findings, count, first + MOST_ROWS_PER_READ)
-        name_hash = text_hash(read["address"] + bam.NAME, u8_at(read["address"] + bam.NAME_LENGTH))
+        name_hash = _name_hash(read)
         for row in range(first, count):
             finding = findings[row]
             finding["name_hash"], finding["contig"], finding["library"] = name_hash, read["contig"], read["library"]
+            finding["own"], finding["other"] = min(finding["own"], contig_length), min(finding["other"], contig_length)
             finding["own_mapq"] = read["mapq"]
             if finding["kind"] != Kind.SPLIT.value:
                 finding["other_mapq"] = read["mapq"]
     return count
+
+
+@helper
+def _name_hash(read: Record) -> int:
+    """Reads without a name are told apart by where they and their mates start."""
+    name, size = read["address"] + bam.NAME, u8_at(read["address"] + bam.NAME_LENGTH)
+    if size > 2 or (size == 2 and u8_at(name) != _STAR):
+        return text_hash(name, size)
+    low, high = min(read["start"], read["mate_start"]), max(read["start"], read["mate_start"])
+    mixed: int = (np.int64(low) << 32 | high) * 0x2545F4914F6CDD1D
+    return mixed
 
 
 @helper
@@ -158,12 +182,12 @@ def _pair_kind(read: Record, limit: int) -> int:
 
 
 @helper
-def _note_pair(read: Record, kind: int, finding: Record) -> None:
+def _note_pair(read: Record, kind: int, contig_length: int, finding: Record) -> None:
     is_reverse, mate_is_reverse = read["flag"] & bam.REVERSE != 0, read["flag"] & bam.MATE_REVERSE != 0
     finding["kind"], finding["own_is_minus"], finding["other_is_minus"] = kind, is_reverse, mate_is_reverse
     finding["own"] = read["start"] if is_reverse else read["end"]
     # A guess, which the mate's own finding replaces if the mate is in the file.
-    finding["other"] = read["mate_start"] + (0 if mate_is_reverse else read["length"])
+    finding["other"] = min(read["mate_start"] + (0 if mate_is_reverse else read["length"]), contig_length)
     finding["anchored"] = read["length"] - (read["left_clip"] if is_reverse else read["right_clip"])
 
 
@@ -203,28 +227,28 @@ def _copy_bases(record: int, first: int, count: int, finding: Record, offset: in
 
 
 @helper
-def _note_split(read: Record, is_left: bool, contig_hash: int, finding: Record) -> bool:
+def _note_split(read: Record, is_left: bool, contig_hash: int, contig_length: int, finding: Record) -> bool:
     """Note the part in the SA tag that continues the read past this clip, if it is on the same contig."""
     at, size = find_tag(read["address"], bam.OTHER_ALIGNMENTS_TAG)
     end = at + size
     own_first, own_stop = read["left_clip"], read["length"] - read["right_clip"]
     best_gap, found = 1 << 30, False
     while at < end:
-        name_end = _skip_to(at, end, _COMMA)
-        is_here = text_hash(at, name_end - at) == contig_hash
-        position, at = _parse_number(name_end + 1, end)
-        is_flipped = at + 1 < end and (u8_at(at + 1) == _MINUS) != (read["flag"] & bam.REVERSE != 0)
-        before, aligned, after, span, at = _parse_cigar(at + 3, end)
-        mapq, at = _parse_number(at + 1, end)
-        at = _skip_to(at, end, _SEMICOLON) + 1
-
+        entry, entry_end = at, _skip_to(at, end, _SEMICOLON)
+        at, name_end = entry_end + 1, _skip_to(entry, entry_end, _COMMA)
+        is_here = text_hash(entry, name_end - entry) == contig_hash
+        is_valid, position, is_reverse, before, aligned, after, span, mapq = _parse_alignment(name_end + 1, entry_end)
+        # Nothing checks this text on its way here, so it may be of another read or reference.
+        if not is_valid or before + aligned + after != read["length"] or (is_here and position > contig_length):
+            continue
+        is_flipped = is_reverse != (read["flag"] & bam.REVERSE != 0)
         first = after if is_flipped else before
         continues = first < own_first if is_left else first + aligned > own_stop
         gap = own_first - (first + aligned) if is_left else first - own_stop
         if continues and span and position and gap < best_gap:
             best_gap, found = gap, is_here
             is_minus = is_left == is_flipped
-            finding["other"] = position - 1 if is_minus else position - 1 + span
+            finding["other"] = min(position - 1 if is_minus else position - 1 + span, contig_length)
             finding["other_is_minus"], finding["other_mapq"] = is_minus, min(mapq, MAPQ_CAP)
             finding["anchored"] = min(aligned, own_stop - own_first)
     if found:
@@ -241,6 +265,24 @@ def _skip_to(at: int, end: int, letter: int) -> int:
 
 
 @helper
+def _is_letter(at: int, end: int, letter: int) -> bool:
+    return at < end and u8_at(at) == letter
+
+
+@helper
+def _parse_alignment(at: int, end: int) -> tuple[bool, int, bool, int, int, int, int, int]:
+    """From `position,strand,CIGAR,MAPQ,`: whether it has that form, and its fields."""
+    position, at = _parse_number(at, end)
+    is_reverse = _is_letter(at + 1, end, _MINUS)
+    is_valid = _is_letter(at, end, _COMMA) and _is_letter(at + 2, end, _COMMA)
+    is_valid &= is_reverse or _is_letter(at + 1, end, _PLUS)
+    before, aligned, after, span, at = _parse_cigar(at + 3, end)
+    mapq, mapq_end = _parse_number(at + 1, end)
+    is_valid &= _is_letter(at, end, _COMMA) and mapq_end > at + 1 and _is_letter(mapq_end, end, _COMMA)
+    return is_valid, position, is_reverse, before, aligned, after, span, mapq
+
+
+@helper
 def _parse_number(at: int, end: int) -> tuple[int, int]:
     number = 0
     while at < end and _ZERO <= u8_at(at) <= _NINE:
@@ -251,17 +293,18 @@ def _parse_number(at: int, end: int) -> tuple[int, int]:
 
 @helper
 def _parse_cigar(at: int, end: int) -> tuple[int, int, int, int, int]:
-    """Bases clipped before, aligned and clipped after; the span on the reference; and where the text ends."""
+    """Bases clipped before, aligned and clipped after; the span on the reference; and where the valid text ends."""
     before = aligned = after = span = 0
-    while at < end and u8_at(at) != _COMMA:
-        size, at = _parse_number(at, end)
-        letter = u8_at(at) if at < end else 0
+    while True:
+        size, digits_end = _parse_number(at, end)
+        letter = u8_at(digits_end) if at < digits_end < end else 0
+        if letter not in _CIGAR_LETTERS:
+            return before, aligned, after, span, at
         if letter in _CLIP_LETTERS:
             before, after = (before, after + size) if aligned else (before + size, after)
         aligned += size * (letter in _QUERY_LETTERS)
         span += size * (letter in _REFERENCE_LETTERS)
-        at += 1
-    return before, aligned, after, span, at
+        at = digits_end + 1
 
 
 @helper

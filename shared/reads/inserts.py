@@ -45,7 +45,7 @@ def inward_insert(read: Record) -> int:
 @helper
 def fragment_length(read: Record) -> int:
     """TLEN is optional; without it the mate is taken to be as long as the read."""
-    length: int = abs(read["insert"]) if read["insert"] else abs(read["mate_start"] - read["start"]) + read["length"]
+    length: int = read["insert"] or abs(read["mate_start"] - read["start"]) + read["length"]
     return length
 
 

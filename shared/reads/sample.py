@@ -1,12 +1,14 @@
 """What an alignment file's header says about its sample."""
 
+import re
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from cnvlet.shared.errors import InputError, some_of
 from cnvlet.shared.reads.htslib import HtsFile
+from cnvlet.shared.reads.limits import MOST_READ_GROUPS
 
-LONGEST_CONTIG = 2**31 - 1
 UNDECLARED = "undeclared"
 
 
@@ -19,17 +21,16 @@ class Sample:
 
 
 def describe_sample(file: HtsFile, name: str | None) -> Sample:
-    lines = [line.split("\t") for line in file.header_text().splitlines()]
-    records = [(line[0], dict(field.split(":", 1) for field in line[1:] if ":" in field)) for line in lines]
-    if any(kind == "@HD" and tags.get("SO") == "queryname" for kind, tags in records):
+    if any(tags.get("SO") == "queryname" for tags in _header_lines(file, "HD", 1)):
         raise InputError(f"{file.name}: the reads are sorted by name, not by position. Sort them with `samtools sort`.")
-    contigs = file.contigs()
-    if not contigs:
-        raise InputError(f"{file.name}: its header lists no contigs. Give aligned reads with their header.")
-    if too_long := [contig for contig, length in contigs.items() if length > LONGEST_CONTIG]:
-        raise InputError(f"{file.name}: contig {too_long[0]} is longer than {LONGEST_CONTIG:,} bp. Split it.")
-
-    groups = [tags for kind, tags in records if kind == "@RG" and "ID" in tags]
+    contigs = file.header.contigs
+    groups = _header_lines(file, "RG", MOST_READ_GROUPS + 1)
+    if len(groups) > MOST_READ_GROUPS:
+        raise InputError(
+            f"{file.name}: it has more than the limit of {MOST_READ_GROUPS:,} read groups. "
+            "Give all reads one group with `samtools addreplacerg`."
+        )
+    groups = [tags for tags in groups if "ID" in tags]
     samples = sorted({group["SM"] for group in groups if group.get("SM")})
     if name is None and len(samples) > 1:
         raise InputError(
@@ -45,5 +46,12 @@ def describe_sample(file: HtsFile, name: str | None) -> Sample:
     libraries = list(dict.fromkeys(library_names.values()))
     if len(libraries) <= 1:
         return Sample(name, contigs, libraries or [UNDECLARED], {})
-    numbers = {group: libraries.index(library) for group, library in library_names.items()}
-    return Sample(name, contigs, [*libraries, UNDECLARED], numbers)
+    numbers = {library: number for number, library in enumerate(libraries)}
+    library_of_group = {group: numbers[library] for group, library in library_names.items()}
+    return Sample(name, contigs, [*libraries, UNDECLARED], library_of_group)
+
+
+def _header_lines(file: HtsFile, kind: str, most: int) -> list[dict[str, str]]:
+    """The tags of the first lines of one kind."""
+    lines = islice(re.finditer(f"\n@{kind}\t([^\r\n]*)", "\n" + file.header.text), most)
+    return [dict(field.split(":", 1) for field in line[1].split("\t") if ":" in field) for line in lines]

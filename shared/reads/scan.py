@@ -4,11 +4,10 @@ import logging
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import chain
 
 import numpy as np
 
-from cnvlet.shared.arrays import Array, runs
+from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.bed import Regions, merge_intervals
 from cnvlet.shared.formats.header import Header, Library
@@ -20,15 +19,18 @@ from cnvlet.shared.genome.reference import Reference
 from cnvlet.shared.parallel import map_stream
 from cnvlet.shared.reads import starts
 from cnvlet.shared.reads.alleles import AlleleCounter
-from cnvlet.shared.reads.bins import BinCounter
-from cnvlet.shared.reads.decode import TALLIES, Decoded, Decoder
+from cnvlet.shared.reads.bins import BinCounter, require_room
+from cnvlet.shared.reads.census import Census
+from cnvlet.shared.reads.decode import Decoded, Decoder
 from cnvlet.shared.reads.evidence import FINDING, EvidenceFinder
+from cnvlet.shared.reads.grid import Grid
 from cnvlet.shared.reads.htslib import Fields, HtsFile
+from cnvlet.shared.reads.index import index_for
 from cnvlet.shared.reads.inserts import InsertCounter, InsertSizes
 from cnvlet.shared.reads.options import ScanOptions
 from cnvlet.shared.reads.record import Batch
 from cnvlet.shared.reads.sample import Sample, describe_sample
-from cnvlet.shared.reads.sources import is_worth_indexing, open_batches
+from cnvlet.shared.reads.sources import open_batches
 from cnvlet.shared.reads.target_counts import count_targets
 from cnvlet.shared.reads.warm_up import warm_up
 
@@ -36,7 +38,6 @@ log = logging.getLogger(__name__)
 
 # Reads this near a region are looked at too, for the pairs and junctions that cross its edge.
 REGION_MARGIN = 1000
-LONGEST_SHORT_READ = 1000
 
 Progress = Callable[[int, int | None], None]
 
@@ -73,7 +74,7 @@ class Reads:
 
     def narrow_to(self, regions: Regions) -> None:
         """Read only these regions, unless that saves no time or the user has named others."""
-        if self._regions is None and is_worth_indexing(self._file, _windows(self.sample, regions), self._options.index):
+        if self._regions is None and index_for(self._file, _windows(self.sample, regions), self._options.index):
             self._regions = regions
 
     def close(self) -> None:
@@ -88,31 +89,38 @@ class Reads:
         The alleles of `snvs` are counted.
         """
         file, sample, options = self._file, self.sample, self._options
+        grid = Grid(sample.contigs, self._regions)
+        require_room(file.name, grid, options.bin_size, len(sample.libraries))
         windows = None if self._regions is None else _windows(sample, self._regions)
         decoder = Decoder(file.name, sample, options.excluded_flags, windows)
         fields = Fields.PLACEMENT
         fields |= Fields.READ_GROUP if sample.library_of_group else 0
         fields |= Fields.NAME_BASES_AND_TAGS if options.evidence else 0
         fields |= Fields.BASES if snvs else 0
-        alleles = AlleleCounter(list(sample.contigs), snvs or {})
+        alleles, census = AlleleCounter(grid.names, snvs or {}), Census(file.name, decoder)
+
+        def checked(decoded: Decoded) -> Decoded:
+            census.add(decoded)
+            if progress:
+                progress(decoded.batch.file_bytes, file.size)
+            return decoded
+
         with open_batches(file, fields, windows, options.index) as loaders:
-            first = warm_up(loaders, decoder, sample)
+            first = warm_up((checked(decoder.decode(load())) for load in loaders), sample)
             if file.reference:
                 file.reference.check_probes(first.probes, self._reference_names, file.name)
-            collector = _Collector(file.name, sample, self._regions, options, decoder, first.inserts)
+            collector = _Collector(file.name, sample, grid, options, first.inserts, alleles)
+            for reads in first.release():
+                collector.add(reads, *collector.examine(reads))
 
             def examine(load: Callable[[], Batch]) -> tuple[Decoded, Array, Array]:
                 decoded = decoder.decode(load())
-                findings = collector.finder.find(decoded.reads if options.evidence else decoded.reads[:0])
-                return decoded, findings, alleles.find(decoded.reads)
+                return decoded, *collector.examine(decoded.reads)
 
-            with closing(map_stream(examine, chain(first.loaders(), loaders), threads)) as results:
+            with closing(map_stream(examine, loaders, threads)) as results:
                 for decoded, findings, sightings in results:
-                    alleles.add(sightings)
-                    collector.add(decoded, findings)
-                    if progress:
-                        progress(decoded.batch.file_bytes, file.size)
-        return collector.finish(first.probes, alleles)
+                    collector.add(checked(decoded).reads, findings, sightings)
+        return collector.finish(census.finish(), first.probes, self._regions is not None)
 
 
 def _windows(sample: Sample, regions: Regions) -> Array:
@@ -120,84 +128,75 @@ def _windows(sample: Sample, regions: Regions) -> Array:
         [
             (number, *window)
             for number, (contig, length) in enumerate(sample.contigs.items())
+            if contig in regions
             for window in merge_intervals(
-                (max(start - REGION_MARGIN, 0), min(end + REGION_MARGIN, length))
-                for start, end in regions.get(contig, [])
+                (max(start - REGION_MARGIN, 0), min(end + REGION_MARGIN, length)) for start, end in regions[contig]
             )
         ],
         np.int64,
-    )
+    ).reshape(-1, 3)
 
 
 class _Collector:
-    """Takes the examined batches in order and builds the tables, one contig at a time."""
+    """Takes the examined reads in order and builds the tables, one group of contigs at a time."""
 
     def __init__(
         self,
         source: str,
         sample: Sample,
-        regions: Regions | None,
+        grid: Grid,
         options: ScanOptions,
-        decoder: Decoder,
         inserts: list[InsertSizes],
+        alleles: AlleleCounter,
     ) -> None:
-        self._source, self._sample, self._regions, self._options = source, sample, regions, options
-        self._decoder, self._first_inserts = decoder, inserts
-        self._names = list(sample.contigs)
-        self.finder = EvidenceFinder(sample.contigs, inserts, options.min_mapq)
-        self._bins = BinCounter(options.bin_size, options.min_mapq, inserts)
+        self._source, self._sample, self._grid, self._options = source, sample, grid, options
+        self._first_inserts, self._alleles = inserts, alleles
+        self._finder = EvidenceFinder(sample.contigs, inserts, options.min_mapq)
+        self._bins = BinCounter(grid, options.bin_size, options.min_mapq, inserts)
         self._inserts = InsertCounter(len(inserts))
         self._evidence, self._starts = TableBuilder(types_of(EVIDENCE)), TableBuilder(types_of(STARTS))
-        self._tallies = np.zeros(len(TALLIES), np.int64)
-        self._last_place = 0
-        self._contig: str | None = None
+        self._group: int | None = None
         self._findings = bytearray()  # It grows in place, where joining parts would need twice the memory.
-        self._sampled: list[Array] = []
+        self._sampled: list[tuple[Array, Array]] = []
 
-    def add(self, decoded: Decoded, findings: Array) -> None:
-        self._last_place = self._decoder.follows(self._last_place, decoded)
-        self._tallies += decoded.tallies
-        numbers = decoded.reads["contig"]
-        for first, stop in [(0, len(numbers))] if len(numbers) and numbers[0] == numbers[-1] else runs(numbers):
-            reads, contig = decoded.reads[first:stop], self._names[numbers[first]]
-            length = self._sample.contigs[contig]
-            if contig != self._contig:
-                self._end_contig()
-                self._contig = contig
-                self._bins.begin(contig, np.array(self._regions[contig] if self._regions else [(0, length)], np.int64))
-            self._bins.add(reads)
-            self._inserts.add(reads)
-            self._findings += findings[findings.view(FINDING)["contig"] == numbers[first]].tobytes()
+    def examine(self, reads: Array) -> tuple[Array, Array]:
+        """The findings and alleles of reads whose records are still in memory. Any thread may call this."""
+        return self._finder.find(reads if self._options.evidence else reads[:0]), self._alleles.find(reads)
+
+    def add(self, reads: Array, findings: Array, sightings: Array) -> None:
+        self._alleles.add(sightings)
+        self._inserts.add(reads)
+        findings_of = dict(self._grid.split(findings.view(FINDING)["contig"]))
+        for group, rows in self._grid.split(reads["contig"]):
+            if group != self._group:
+                self._end_group()
+                self._group = group
+                self._bins.begin(group)
+            self._bins.add(reads[rows])
+            self._findings += findings[findings_of.get(group, slice(0))].tobytes()
             if self._options.starts:
-                self._sampled.append(starts.sampled_starts(reads, length, self._options.min_mapq))
+                self._sampled.append(starts.sampled_starts(reads[rows], self._grid.lengths, self._options.min_mapq))
 
-    def _end_contig(self) -> None:
-        if self._contig is None:
+    def _end_group(self) -> None:
+        if self._group is None:
             return
         self._bins.end()
         findings, self._findings = np.frombuffer(self._findings, (np.void, FINDING.itemsize)), bytearray()
-        for rows in self.finder.assemble(findings, self._sample.contigs[self._contig]):
-            self._evidence.append(self._contig, rows)
+        for contigs, rows in self._finder.assemble(findings):
+            self._evidence.extend(self._grid.sizes(contigs), rows)
         if self._sampled:
-            sampled, self._sampled = np.concatenate(self._sampled), []
-            self._starts.append(self._contig, sampled[np.argsort(sampled["start"], kind="stable")])
+            contigs, rows = map(np.concatenate, zip(*self._sampled, strict=True))
+            self._starts.extend(self._grid.sizes(contigs), rows[np.lexsort((rows["start"], contigs))])
+            self._sampled = []
 
-    def finish(self, probes: list[tuple[str, int, str]], alleles: AlleleCounter) -> Scan:
-        self._end_contig()
-        wanted = [name for name in self._names if self._regions is None or name in self._regions]
-        empty = [name for name in wanted if not self._bins.has_reads(name)]
-        if len(empty) == len(wanted):
-            where = " in the given regions" if self._regions else ""
+    def finish(self, reads: dict[str, int], probes: list[tuple[str, int, str]], has_regions: bool) -> Scan:
+        self._end_group()
+        if not self._bins.has_reads.any():
+            where = " in the given regions" if has_regions else ""
             raise InputError(f"{self._source}: it has no aligned reads that count{where}. Check the alignment.")
+        wanted = np.unique(self._grid.spans[:, 0])
+        empty = [self._grid.names[number] for number in wanted[~self._bins.has_reads[wanted]].tolist()]
         libraries = self._libraries()
-        bases = sum(library.reads * library.read_length for library in libraries)
-        read_length = bases / sum(library.reads for library in libraries)
-        if read_length > LONGEST_SHORT_READ:
-            raise InputError(
-                f"{self._source}: these are long reads ({read_length:,.0f} bp on average). "
-                "cnvlet reads short ones; use a long-read caller."
-            )
-        reads = dict(zip(TALLIES, self._tallies.tolist(), strict=True))
         if not any(library.pairs for library in libraries):
             log.warning("%s has no read pairs, so calls will rest on depth and split reads alone", self._source)
         if not reads["duplicates"]:
@@ -214,7 +213,7 @@ class _Collector:
             self._bins.finish(counts, len(libraries)),
             self._evidence.finish(header.derive("evidence")),
             self._starts.finish(header.derive("starts", one_position_in=starts.ONE_POSITION_IN, seed=starts.SEED)),
-            alleles.finish(header.derive("alleles")),
+            self._alleles.finish(header.derive("alleles"), self._grid),
         )
 
     def _libraries(self) -> list[Library]:

@@ -18,13 +18,13 @@ def is_sampled(positions: Array) -> Array:
     return sampled
 
 
-def sampled_starts(reads: Array, contig_length: int, min_mapq: int) -> Array:
-    """The reads whose first sequenced base, clipped or not, lies at a sampled position."""
+def sampled_starts(reads: Array, contig_lengths: Array, min_mapq: int) -> tuple[Array, Array]:
+    """The contigs and rows of the reads whose first sequenced base, clipped or not, lies at a sampled position."""
     reverse = reads["flag"] & bam.REVERSE != 0
     first_base = np.where(reverse, reads["end"] - 1 + reads["right_clip"], reads["start"] - reads["left_clip"])
-    is_inside = (first_base >= 0) & (first_base < contig_length)
-    kept = np.flatnonzero(is_sampled(first_base) & is_inside & reads["is_counted"] & (reads["mapq"] >= min_mapq))
+    kept = np.flatnonzero(is_sampled(first_base) & reads["is_counted"] & (reads["mapq"] >= min_mapq))
+    kept = kept[(first_base[kept] >= 0) & (first_base[kept] < contig_lengths[reads["contig"][kept]])]
     rows = np.empty(len(kept), STARTS)
     rows["start"], rows["end"], rows["reverse"] = first_base[kept], first_base[kept] + 1, reverse[kept]
     rows["mapq"], rows["library"] = reads["mapq"][kept], reads["library"][kept] + 1
-    return rows
+    return reads["contig"][kept], rows

@@ -13,7 +13,8 @@ from cnvlet.shared.formats.table import Table
 from cnvlet.shared.formats.targets import Targets
 from cnvlet.shared.jit import kernel
 from cnvlet.shared.parallel import map_stream
-from cnvlet.shared.reads.decode import TALLIES, Decoded, Decoder
+from cnvlet.shared.reads.census import Census
+from cnvlet.shared.reads.decode import Decoded, Decoder
 from cnvlet.shared.reads.htslib import Fields, HtsFile
 from cnvlet.shared.reads.inserts import CONFIDENT_MAPQ
 from cnvlet.shared.reads.options import ScanOptions
@@ -34,11 +35,11 @@ def count_targets(
     threads: int = 1,
     progress: Callable[[int, int | None], None] | None = None,
 ) -> Table:
-    numbers = np.flatnonzero(np.isin(list(sample.contigs), list(targets.rows)))[targets.contig_numbers]
+    numbers = np.flatnonzero([contig in targets.rows for contig in sample.contigs])[targets.contig_numbers]
     windows = np.column_stack([numbers, targets.start, targets.end])
     places = np.ascontiguousarray((numbers[:, None] << 32 | windows[:, 1:]).T)
     decoder = Decoder(file.name, replace(sample, library_of_group={}), options.excluded_flags, windows)
-    sums, tallies, last_place = np.zeros((len(targets), 4), np.int64), np.zeros(len(TALLIES), np.int64), 0
+    sums, census = np.zeros((len(targets), 4), np.int64), Census(file.name, decoder)
 
     def examine(load: Callable[[], Batch]) -> Decoded:
         return decoder.decode(load())
@@ -49,8 +50,7 @@ def count_targets(
         closing(map_stream(examine, loaders, threads)) as results,
     ):
         for decoded in results:
-            last_place = decoder.follows(last_place, decoded)
-            tallies += decoded.tallies
+            census.add(decoded)
             _count(decoded.reads, places[0], places[1], options.min_mapq, sums)
             if progress:
                 progress(decoded.batch.file_bytes, file.size)
@@ -63,7 +63,7 @@ def count_targets(
     columns |= {"name": targets.name} | ({} if targets.gc is None else {"gc": targets.gc})
     facts = {
         TARGETS: True,
-        "reads_on_target": dict(zip(TALLIES, tallies.tolist(), strict=True)),
+        "reads_on_target": census.finish(),
         "excluded_flags": options.excluded_flags,
         "min_mapq": options.min_mapq,
     }
