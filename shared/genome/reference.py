@@ -5,6 +5,7 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 import pysam
@@ -12,6 +13,8 @@ import pysam
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.genome.contigs import match_names
+from cnvlet.shared.genome.fasta_file import FastaFile
+from cnvlet.shared.genome.fasta_index import index_fasta, out_of_date
 
 UNKNOWN_BASE = 4
 BASE_CODES = np.full(256, UNKNOWN_BASE, np.uint8)  # By ASCII code.
@@ -22,29 +25,25 @@ MOST_DIFFERING = 0.5  # Unrelated sequence differs in three bases of four.
 
 
 class Reference:
-    """A plain or bgzipped FASTA. If it has no usable index, one is built in scratch space."""
+    """A plain or bgzipped FASTA. Its index is checked, or else built, and kept in scratch space."""
 
     def __init__(self, path: str) -> None:
         self.path = path
-        # htslib writes a missing index beside the file that it is given, so it is given a link.
+        # htslib looks for the index beside the file that it is given, so it is given a link.
         scratch = tempfile.TemporaryDirectory(prefix="cnvlet-")
         weakref.finalize(self, scratch.cleanup)
         self.indexed_path = os.path.join(scratch.name, "reference.fa")
-        with open(path, "rb"):  # For the system's own words on a missing or unreadable file.
-            os.symlink(os.path.abspath(path), self.indexed_path)
-        for suffix in (".fai", ".gzi"):
-            if os.path.exists(path + suffix):
-                with open(path + suffix, "rb") as source, open(self.indexed_path + suffix, "wb") as copy:
-                    copy.write(source.read())
+        with open(path, "rb") as opened:
+            file = FastaFile(path, opened)
+            entries = index_fasta(file)
+        os.symlink(os.path.abspath(path), self.indexed_path)
+        lines = ("\t".join(map(str, entry)) + "\n" for entry in entries)
+        Path(self.indexed_path + ".fai").write_text("".join(lines), "utf-8")
+        if file.is_bgzipped:
+            Path(self.indexed_path + ".gzi").write_bytes(file.block_index())
+        self.contigs = {entry.name: entry.length for entry in entries}
         self._per_thread = threading.local()
-        try:
-            fasta = self._fasta()
-        except (OSError, ValueError) as error:
-            raise InputError(
-                f"{path}: this cannot be indexed as FASTA. It must be plain or compressed with bgzip (not gzip: "
-                "run `gunzip`, then `bgzip` if you wish), and each sequence needs lines of one length."
-            ) from error
-        self.contigs: dict[str, int] = dict(zip(fasta.references, fasta.lengths, strict=True))
+        pysam.set_verbosity(0)
 
     def _fasta(self) -> pysam.FastaFile:
         if not hasattr(self._per_thread, "fasta"):
@@ -60,10 +59,7 @@ class Reference:
         except (OSError, ValueError):
             text = b""
         if len(text) != end - start or b">" in text or b"\n" in text:
-            raise InputError(
-                f"{self.path}: contig {contig} cannot be read, so the file is cut short or its index is out of date. "
-                "Copy the file again and run `samtools faidx` on it."
-            )
+            raise out_of_date(self.path)
         return np.frombuffer(text, np.uint8)
 
     def match(self, contigs: Mapping[str, int], source: str) -> dict[str, str]:
@@ -89,7 +85,7 @@ class Reference:
         for contig, start, bases in probes:
             if contig in names:
                 ours = self.bases(names[contig], start, start + len(bases)).tobytes().decode().upper()
-                pairs = [(a, b) for a, b in zip(ours, bases, strict=False) if "N" not in (a, b)]
+                pairs = [(a, b) for a, b in zip(ours, bases, strict=False) if a in "ACGT" and b in "ACGT"]
                 compared, differing = compared + len(pairs), differing + sum(a != b for a, b in pairs)
         if compared >= FEWEST_PROBE_BASES and differing > MOST_DIFFERING * compared:
             raise InputError(
