@@ -3,13 +3,13 @@
 import numpy as np
 
 from cnvlet.shared.errors import InputError
-from cnvlet.shared.reads.decode import BASES, COUNTED, SPLICED, TALLIES, Decoded, Decoder
+from cnvlet.shared.reads.decode import BASES, CLIPPED, COUNTED, SPLICED, TALLIES, Decoded, Decoder
 
 REPORTED = ("primary", "unmapped", "duplicates")
 LONGEST_SHORT_READ = 1000
 # An aligner made for RNA splices a few reads of DNA too, most of all in the repeats that begin a chromosome.
 MOST_SPLICED, FEWEST_SPLICED = 0.05, 100
-READS_THAT_TELL_LENGTH, READS_THAT_TELL_SPLICING = 1000, 100_000
+READS_THAT_TELL_LENGTH, READS_THAT_TELL_ALIGNER = 1000, 100_000
 
 
 class Census:
@@ -23,13 +23,16 @@ class Census:
         self._tallies += decoded.tallies
         if self._tallies[COUNTED] >= READS_THAT_TELL_LENGTH:
             self._require_short_reads()
-        if self._tallies[COUNTED] >= READS_THAT_TELL_SPLICING:
+        if self._tallies[COUNTED] >= READS_THAT_TELL_ALIGNER:
             self._require_dna()
 
     def finish(self) -> dict[str, int]:
         self._require_short_reads()
         self._require_dna()
         return {name: int(self._tallies[TALLIES.index(name)]) for name in REPORTED}
+
+    def is_end_to_end(self) -> bool:
+        return bool(self._tallies[COUNTED] >= READS_THAT_TELL_ALIGNER and not self._tallies[CLIPPED])
 
     def _require_short_reads(self) -> None:
         if (length := self._tallies[BASES] / max(self._tallies[COUNTED], 1)) > LONGEST_SHORT_READ:

@@ -33,8 +33,9 @@ READ = np.dtype(
     ],
     align=True,
 )
-TALLIES = ("primary", "unmapped", "duplicates", "counted", "bases", "spliced")  # The last two are of counted reads.
-PRIMARY, UNMAPPED, DUPLICATES, COUNTED, BASES, SPLICED = range(len(TALLIES))
+# The last three are of the counted reads.
+TALLIES = ("primary", "unmapped", "duplicates", "counted", "bases", "spliced", "clipped")
+PRIMARY, UNMAPPED, DUPLICATES, COUNTED, BASES, SPLICED, CLIPPED = range(len(TALLIES))
 SOUND, UNSORTED, BAD_FIELDS, BAD_CIGAR, BAD_TAGS, OUTSIDE = range(6)
 FAULTS = {
     BAD_FIELDS: "is damaged",
@@ -165,13 +166,15 @@ def _decode(
         read["is_counted"] = not flag & excluded_flags
         if flag & excluded_flags & ~bam.NOT_PRIMARY:
             continue
-        may_be_split = flag & bam.NOT_PRIMARY or read["left_clip"] or read["right_clip"]
+        is_clipped = read["left_clip"] + read["right_clip"] > 0
+        may_be_split = is_clipped or flag & bam.NOT_PRIMARY
         if may_be_split and find_tag(record, bam.NO_TAG)[1] == bam.DAMAGED_TAGS:
             return count, BAD_TAGS
         if read["is_counted"]:
             tallies[COUNTED] += 1
             tallies[BASES] += read["length"]
             tallies[SPLICED] += is_spliced
+            tallies[CLIPPED] += is_clipped
         elif not is_split_part(record, flag):
             continue
 

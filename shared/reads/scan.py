@@ -120,7 +120,14 @@ class Reads:
             with closing(map_stream(examine, loaders, threads)) as results:
                 for decoded, findings, sightings in results:
                     collector.add(checked(decoded).reads, findings, sightings)
-        return collector.finish(census.finish(), first.probes, self._regions is not None)
+        scan = collector.finish(census.finish(), first.probes, self._regions is not None)
+        if options.evidence and census.is_end_to_end():
+            log.warning(
+                "%s has no clipped reads, so CNVs under about 300 bp will be missed and breakpoints rough; "
+                "bwa mem, minimap2 and `bowtie2 --local` clip reads at junctions",
+                file.name,
+            )
+        return scan
 
 
 def _windows(sample: Sample, regions: Regions) -> Array:
