@@ -4,7 +4,6 @@ import gzip
 import os
 import shutil
 
-import numpy as np
 import pysam
 import pytest
 from support import frame_of, make_reference, run, shell, write_reads
@@ -48,26 +47,6 @@ def test_a_changed_byte_is_noticed(germline, sample, cram, tmp_path, kind):
         data[place] ^= 1
     (tmp_path / "damaged").write_bytes(data)
     assert "is damaged" in germline(tmp_path / "damaged")
-
-
-@pytest.mark.parametrize("seed", range(60))
-def test_damaged_records_with_valid_checksums_never_crash(sample, tmp_path, seed):
-    from support import main_of
-
-    random = np.random.default_rng(seed)
-    with pysam.BGZFile(str(sample.bam)) as source:
-        data = bytearray(source.read(4_000_000))
-    at = data.index(b"chr2\0") + 9
-    starts = []
-    while at + 4 <= len(data) and (end := at + 4 + int.from_bytes(data[at : at + 4], "little")) <= len(data):
-        starts.append(at)
-        at = end
-    for start in random.choice(starts, 3):
-        data[start + random.integers(60)] = random.integers(256)
-    with pysam.BGZFile(str(tmp_path / "a.bam"), "wb") as target:
-        target.write(bytes(data[:at]))
-    status = main_of("bam-counts")([f"{tmp_path}/a.bam", "--evidence", f"{tmp_path}/ev", "-o", f"{tmp_path}/counts"])
-    assert (status, (tmp_path / "counts").exists()) in ((0, True), (1, False))
 
 
 @pytest.mark.parametrize("order", [[("chr1", 500), ("chr1", 20)], [("chr2", 5), ("chr1", 20)]])

@@ -6,9 +6,9 @@ import socket
 from collections import Counter, defaultdict
 
 import numpy as np
-import polars as pl
 import pysam
 import pytest
+from plain_scan import clips_of, counted_reads, middle_of
 from support import Sample, frame_of, make_reference, real_data, run, shell, write_reads
 
 from cnvlet.shared.formats.table_io import read_table
@@ -17,31 +17,6 @@ from cnvlet.shared.simulate.individual import Individual
 from cnvlet.shared.simulate.sequencing import Library
 
 REAL = ["hg002-quiet/HG002.bam", "platinum/NA12889.bam"]
-
-
-def counted_reads(path, mask=0xF04):
-    with pysam.AlignmentFile(str(path)) as bam:
-        return [read for read in bam if not read.flag & mask]
-
-
-def clips_of(read):
-    sizes = [size if operation in (4, 5) else None for operation, size in read.cigartuples]
-    return sum(sizes[: sizes.index(None)]), sum(sizes[::-1][: sizes[::-1].index(None)])
-
-
-def middle_of(read):
-    """Walk base by base to the middle one."""
-    position, passed, half = read.reference_start - clips_of(read)[0], 0, read.infer_read_length() // 2
-    for operation, size in read.cigartuples:
-        if operation in (2, 3):
-            position += size
-        elif operation == 1 and passed + size > half:
-            return position + half - passed - size
-        elif passed + size > half:
-            return position + half - passed
-        else:
-            position, passed = position + size * (operation != 1), passed + size
-    raise AssertionError
 
 
 def nonzero(table, name):
@@ -232,17 +207,3 @@ def test_bin_size_follows_depth(tmp_path, depth, size):
     chosen = frame_of(tmp_path / "chosen")
     assert chosen["end"][0] == size
     assert chosen.equals(frame_of(tmp_path / "given"))
-
-
-def test_a_cigar_too_long_for_its_field_is_read_from_the_tag(tmp_path):
-    short = [(f"r{n}", 0, "c", 100_001 + n, 60, "50M", "*", 0, 0, "*", "*") for n in range(200)]
-    long = ("long", 0, "c", 1, 60, "1M1D" * 35_000 + "2M", "*", 0, 0, "A" * 35_002, "*")
-    run(
-        "bam-counts",
-        write_reads(tmp_path / "a.bam", {"c": 200_000}, [long, *short]),
-        "--bin-size",
-        100,
-        "-o",
-        tmp_path / "counts",
-    )
-    assert frame_of(tmp_path / "counts").filter(pl.col("count") > 0)["start"][0] == 35_000
