@@ -78,6 +78,26 @@ def test_a_cram_that_holds_its_bases_needs_no_fasta(varied, tmp_path, form):
     assert tables_of(varied, cram, tmp_path / "own") == tables_of(varied, varied.bam, tmp_path / "bam")
 
 
+def test_slices_of_several_contigs_never_open_the_fasta_that_the_header_names(varied, refuse, tmp_path):
+    (tmp_path / "ref.fa").write_bytes(varied.fasta.read_bytes())
+    cram = convert(varied.bam, "cram,multi_seq_per_slice=1", tmp_path / "ref.fa", tmp_path / "reads")
+    (tmp_path / "ref.fa.fai").unlink()
+    assert "Give the FASTA with -r" in refuse("bam-counts", cram)
+    run("bam-counts", cram, *varied.target_options(), "-o", tmp_path / "counts")
+    assert found_on_targets(tmp_path / "counts") == expected_on_targets(varied.bam, varied.targets)
+    assert not (tmp_path / "ref.fa.fai").exists()
+
+
+@pytest.mark.parametrize("is_indexed", [False, True])
+def test_damage_that_htslib_overlooks_in_a_cram(varied, refuse, tmp_path, is_indexed):
+    cram = convert(varied.bam, "cram", varied.fasta, tmp_path / "reads")
+    cram.write_bytes(cram.read_bytes().replace(b"SAZ", b"SBZ", 1))
+    if is_indexed:
+        pysam.index(str(cram))
+    (tmp_path / "regions").write_text("one\t0\t100\n")
+    assert "damaged near byte" in refuse("bam-counts", cram, "-r", varied.fasta, "--regions", tmp_path / "regions")
+
+
 def test_a_cram_without_read_names_still_has_its_mates_joined(sample, tmp_path):
     cram = convert(sample.bam, "cram,lossy_names=1", sample.fasta, tmp_path / "a.cram")
     os.link(cram, tmp_path / "renamed.cram")
@@ -159,6 +179,7 @@ def test_faulty_records(refuse, tmp_path, faulty, cause):
     [
         (bgzf(header([("c", 99), ("c", 99), ("d", 99)]) + record(1)), "lists contig 'c' more than once"),
         (bgzf(header([("c\td", 99)]) + record()), "names a contig 'c\\td'"),
+        (bgzf(header([("c", 99)], "@HD\tVN:1.6\nRG\tID:a\n") + record()), "header is damaged"),
         (bgzf(header([("c", 99)])[:-2]), "header is damaged"),
         (bgzf(header([("c", 99)]) + record()) * 2, "is truncated"),
         (gzip.compress(header([("c", 99)]) + record()), "compressed with gzip"),

@@ -9,6 +9,7 @@ from cnvlet.shared.errors import InputError
 from cnvlet.shared.reads.limits import LARGEST_HEADER, LONGEST_CONTIG, MOST_CONTIGS
 
 _BAM_MAGIC = b"BAM\1"
+_STRAY_LINE = re.compile(rb"\n[^@]")
 _UNFIT_FOR_NAMES = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
@@ -37,6 +38,8 @@ def parse_bam_header(read: Callable[[int], bytes], source: str) -> FileHeader:
     if take(len(_BAM_MAGIC)) != _BAM_MAGIC:
         raise damaged_header(source)
     text = take(number()).partition(b"\0")[0]
+    if _STRAY_LINE.search(b"\n" + text):
+        raise damaged_header(source)
     count = number()
     require_few_contigs(count, source)
     contigs = [(take(number()).partition(b"\0")[0], number()) for _ in range(count)]

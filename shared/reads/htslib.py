@@ -20,6 +20,7 @@ from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.inputs import display_name
 from cnvlet.shared.genome.reference import Reference
 from cnvlet.shared.reads.bgzf import BlockReader, cut_short
+from cnvlet.shared.reads.cram_checksums import check_containers
 from cnvlet.shared.reads.file_header import (
     FileHeader,
     checked_header,
@@ -34,6 +35,7 @@ _UNCOMPRESSED, _BGZF_COMPRESSION = 0, 2
 _BGZF_LACKS_END_MARKER = 1 << 18
 _CRAM_DECODE_MD, _CRAM_NAME_PREFIX, _CRAM_REQUIRED_FIELDS = 0, 1, 18
 _CRAM_CLEAN_END = 1
+_CRAM_WITH_CHECKSUMS = 3
 _NO_END_MARKER = 0
 _SILENT_IF_NO_INDEX = 2
 _UNPLACED_READS = -2
@@ -43,7 +45,8 @@ END_OF_FILE = -1
 class Fields(IntFlag):
     """The parts of a CRAM record to decode. Base qualities, the costliest, are never needed."""
 
-    PLACEMENT = 0x1FE
+    PLACEMENT = 0x3E
+    MATE = 0x1C0  # With these, htslib asks for the reference of any slice that holds several contigs.
     READ_GROUP = 0x1000
     BASES = 0x200
     NAME_BASES_AND_TAGS = 0x1 | 0x200 | 0x800
@@ -97,6 +100,7 @@ _free_query = _declare("hts_itr_destroy", None, c_void_p)
 _cram_header = _declare("cram_fd_get_header", c_void_p, c_void_p)
 _remove_tag = _declare("sam_hdr_remove_tag_id", c_int, c_void_p, c_char_p, c_char_p, c_char_p, c_char_p)
 _cram_end = _declare("cram_eof", c_int, c_void_p)
+_cram_version = _declare("cram_major_vers", c_int, c_void_p)
 _cram_seek = _declare("cram_seek", c_int, c_void_p, c_int64, c_int)
 _cram_file = _declare("cram_fd_get_fp", c_void_p, c_void_p)
 _seek = _declare("hseek", c_int64, c_void_p, c_int64, c_int)
@@ -177,7 +181,7 @@ class HtsFile:
         # Reads stored without a name would otherwise be named after the file.
         _set_option(self.handle, _CRAM_NAME_PREFIX, c_char_p(b"cram"))
         # For a contig that our FASTA lacks, htslib would open, and index, whatever file the header names.
-        if fields & Fields.BASES:
+        if fields & (Fields.BASES | Fields.MATE):
             for contig in header.contigs.keys() - (self.reference.contigs if self.reference else ()):
                 _remove_tag(_cram_header(self.stream), b"SQ", b"SN", contig.encode(), b"UR")
 
@@ -222,7 +226,7 @@ class HtsFile:
     def containers(self) -> Iterator[tuple[int, int]]:
         """The offset and record count of each CRAM container, found by hopping over them."""
         file = _cram_file(self.stream)
-        offset = _seek(file, 0, os.SEEK_CUR)
+        offset = self._cram_offset()
         while container := _read_container(self.stream):
             length, records = _container_length(container), _container_records(container)
             _free_container(container)
@@ -233,6 +237,14 @@ class HtsFile:
             offset = _seek(file, length, os.SEEK_CUR)
         if offset != self.size:
             raise InputError(f"{self.name}: the file is damaged near byte {offset:,}. Copy it again.")
+
+    def check_containers(self, start: int, stop: int) -> None:
+        if _cram_version(self.stream) == _CRAM_WITH_CHECKSUMS:
+            check_containers(self.path, self.name, start, stop)
+
+    def _cram_offset(self) -> int:
+        offset: int = _seek(_cram_file(self.stream), 0, os.SEEK_CUR)
+        return offset
 
     def seek_container(self, offset: int) -> None:
         if _cram_seek(self.stream, offset, os.SEEK_SET):
@@ -268,6 +280,9 @@ class HtsFile:
         if not iterator:
             raise self.undecodable()
         try:
+            first = self._cram_offset() if self.format == "CRAM" else None
             yield iterator
+            if first is not None:
+                self.check_containers(first, self._cram_offset())
         finally:
             _free_query(iterator)

@@ -93,7 +93,7 @@ class Reads:
         require_room(file.name, grid, options.bin_size, len(sample.libraries))
         windows = None if self._regions is None else _windows(sample, self._regions)
         decoder = Decoder(file.name, sample, options.excluded_flags, windows)
-        fields = Fields.PLACEMENT
+        fields = Fields.PLACEMENT | Fields.MATE
         fields |= Fields.READ_GROUP if sample.library_of_group else 0
         fields |= Fields.NAME_BASES_AND_TAGS if options.evidence else 0
         fields |= Fields.BASES if snvs else 0

@@ -128,6 +128,7 @@ def _container_batches(file: HtsFile, own_handle: Callable[[], HtsFile]) -> Load
     """CRAM containers decode independently, so each thread takes some."""
 
     def load(offset: int, size: int, records: int) -> Batch:
+        own_handle().check_containers(offset, offset + size)
         own_handle().seek_container(offset)
         batch, _ = _read_batch(own_handle(), records, ANY_SIZE)
         if len(batch.addresses) != records:
