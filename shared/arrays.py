@@ -12,16 +12,19 @@ Record: TypeAlias = Any  # One element of a structured array, as compiled loops 
 SD_PER_MAD = 1.4826
 
 
-def runs(values: Array) -> list[tuple[int, int]]:
-    """The index range of each run of equal values."""
+def runs(values: Array, groups: Array | None = None) -> list[tuple[int, int]]:
+    """The index range of each run of equal values, which also ends where the `groups` change."""
     if not len(values):
         return []
-    edges = [0, *(np.flatnonzero(values[1:] != values[:-1]) + 1).tolist(), len(values)]
+    is_new = values[1:] != values[:-1]
+    if groups is not None:
+        is_new |= groups[1:] != groups[:-1]
+    edges = [0, *(np.flatnonzero(is_new) + 1).tolist(), len(values)]
     return list(pairwise(edges))
 
 
-def true_runs(mask: Array) -> list[tuple[int, int]]:
-    return [(first, stop) for first, stop in runs(mask) if mask[first]]
+def true_runs(mask: Array, groups: Array | None = None) -> list[tuple[int, int]]:
+    return [(first, stop) for first, stop in runs(mask, groups) if mask[first]]
 
 
 def block_sums(values: Array, size: int) -> Array:
@@ -29,10 +32,14 @@ def block_sums(values: Array, size: int) -> Array:
     return np.add.reduceat(values, np.arange(0, len(values), size), dtype=np.float64)
 
 
-def window_sums(values: Array, reach: int) -> Array:
-    """For each value, the sum of it and its `reach` neighbours on either side."""
+def window_sums(values: Array, reach: int, groups: Array | None = None) -> Array:
+    """For each value, the sum of it and its `reach` neighbours on either side that share its group. `groups` rise."""
     totals = np.cumsum(np.pad(values, (reach + 1, reach)), dtype=np.float64)
-    return totals[2 * reach + 1 :] - totals[: len(values)]
+    if groups is None or not len(groups) or groups[0] == groups[-1]:
+        return totals[2 * reach + 1 :] - totals[: len(values)]
+    rows, edges = np.arange(len(values)), np.searchsorted(groups, np.arange(groups[-1] + 2))
+    first, stop = np.maximum(rows - reach, edges[groups]), np.minimum(rows + reach + 1, edges[groups + 1])
+    return np.asarray(totals[stop + reach] - totals[first + reach])
 
 
 def weighted_quantile(values: Array, weights: Array, quantile: float = 0.5) -> float:

@@ -1,6 +1,7 @@
 """BIC-seq2's normalisation, and count matrices."""
 
 import gzip
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -51,7 +52,7 @@ def test_features_and_predictions_equal_plain_slicing(sample):
     reference, bases = Reference(str(sample.fasta)), sample.individual.reference["chr2"]
     random = np.random.default_rng(0)
     positions, is_reverse = np.sort(random.integers(300, 500_000, 50)), random.random(50) < 0.5
-    features = features_at(reference, "chr2", positions, is_reverse, LIBRARY)
+    features = features_at(partial(reference.bases, "chr2"), positions, is_reverse, LIBRARY)
     assert list(zip(features.gc_bases, features.letters.tolist(), strict=True)) == [
         features_by_slicing(bases, *place) for place in zip(positions, is_reverse, strict=True)
     ]
@@ -62,7 +63,7 @@ def test_features_and_predictions_equal_plain_slicing(sample):
         for place in ((middle - 18, False), (middle + 17, True)):
             gc, letters = features_by_slicing(bases, *place)
             total += model.by_gc[gc] * np.exp(model.by_letter[np.arange(OFFSETS), letters].sum())
-    assert model.rate_in_bins(reference, "chr2", np.array([1000]), np.array([1050]))[0] == pytest.approx(
+    assert model.rate_in_bins(partial(reference.bases, "chr2"), np.array([1000]), np.array([1050]))[0] == pytest.approx(
         total / 50, rel=1e-5
     )
 
@@ -70,7 +71,7 @@ def test_features_and_predictions_equal_plain_slicing(sample):
 def test_the_position_model_recovers_planted_effects(sample):
     random, reference = np.random.default_rng(0), Reference(str(sample.fasta))
     positions = np.arange(1000, 500_000)
-    every = features_at(reference, "chr2", positions, random.random(len(positions)) < 0.5, LIBRARY)
+    every = features_at(partial(reference.bases, "chr2"), positions, random.random(len(positions)) < 0.5, LIBRARY)
     rate = 0.2 * np.exp(-0.5 * ((every.gc_bases - 55) / 20) ** 2 + 0.5 * (every.letters[:, 5] == 1))
     reads, drawn = np.repeat(np.arange(len(rate)), random.poisson(rate)), np.arange(0, len(rate), 3)
     chosen = [type(every)(every.gc_bases[rows], every.letters[rows]) for rows in (reads, drawn)]

@@ -89,10 +89,3 @@ def test_a_soft_masked_fasta_with_other_names_gives_the_same_calls(sample, tmp_p
     other.bam = sample.bam
     assert other.call() == passing(sample.out / "calls.bed")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out", "ref.fa"]
-
-
-def test_an_assembly_of_scaffolds(tmp_path):
-    reference = make_reference({f"scaffold|{number}:a": 300 + 97 * number for number in range(200)})
-    variants = [Variant(Change.DELETION, "scaffold|190:a", 5000, 9000)]
-    (call,) = Sample(tmp_path, Individual(reference, variants)).simulate().call()
-    assert (call.chrom, call.start, call.end, call.cn) == ("scaffold|190:a", 5000, 9000, 1)

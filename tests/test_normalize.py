@@ -1,5 +1,7 @@
 """The GC model and the expected copies."""
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 import pytest
@@ -55,7 +57,7 @@ def test_published_em_takes_the_plain_mean_of_a_small_class():
 
 def test_gc_is_that_of_the_fragments_and_gaps_are_spoilt(sample):
     bases, starts = sample.individual.reference["chr1"], np.arange(0, 900_000, 100, dtype=np.uint32)
-    gc, usable = bin_sequence(Reference(str(sample.fasta)), "chr1", starts, starts + 100, 100, 400)
+    gc, usable = bin_sequence(partial(Reference(str(sample.fasta)).bases, "chr1"), starts, starts + 100, 100, 400)
     is_gc = np.isin(bases, list(b"GC"))
     for row in (10, 777, 4300, 8000):
         middle = starts[row] + 50

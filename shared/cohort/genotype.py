@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cnvlet.shared.arrays import Array, runs
+from cnvlet.shared.arrays import Array
 from cnvlet.shared.depth.options import NormalizeOptions
 from cnvlet.shared.formats.calls import CARRIERS, NO_CARRIER, PASS, Call, CallSet, by_contig
 from cnvlet.shared.formats.genotypes import LARGEST_IN_CELL, Genotypes, unknown_cells
@@ -53,13 +53,15 @@ def claims(sites: Sequence[Call], samples: Sequence[str]) -> Array:
 def read_tables(sites: Sequence[Call], sample: SampleTables, threads: int = 1) -> Array:
     is_claimed = claims(sites, [sample.header.sample]).ravel()
 
-    def of_contig(span: tuple[int, int]) -> Array:
-        own = sites[slice(*span)]
-        located = locate(sample, own[0].chrom, own, is_claimed[slice(*span)])
+    def of_contig(item: tuple[str, dict[int, Call]]) -> Array:
+        contig, own = item
+        located = locate(sample, contig, list(own.values()), is_claimed[list(own)])
         return take_readings(located) if located else no_readings(len(own))
 
-    spans = runs(np.array([site.chrom for site in sites]))
-    return np.concatenate([no_readings(0), *map_contigs(of_contig, spans, threads)])
+    gathered, readings = sample.depth.gather(sites), no_readings(len(sites))
+    for numbers, own in zip(gathered.values(), map_contigs(of_contig, gathered.items(), threads), strict=True):
+        readings[list(numbers)] = own
+    return readings
 
 
 def read_samples(

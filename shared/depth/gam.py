@@ -95,12 +95,12 @@ def _fit_positions(
         )
         own = drawn[slice(*np.searchsorted(drawn, (first, stop)))] - first
         positions, is_reverse = np.sort(random.integers(begin[own], end[own])), random.random(len(own)) < 0.5
-        background.append(features_at(*sequence.on_reference(contig), positions, is_reverse, library))
+        background.append(features_at(sequence.fetch(contig), positions, is_reverse, library))
 
         position, reverse, mapq, lane = starts.read(contig, "start", "reverse", "mapq", "library")
         row = np.searchsorted(begin, position, "right") - 1
         kept = (row >= 0) & (position < end[row]) & (lane == number) & (mapq >= least_mapq)
-        reads.append(features_at(*sequence.on_reference(contig), position[kept], reverse[kept] > 0, library))
+        reads.append(features_at(sequence.fetch(contig), position[kept], reverse[kept] > 0, library))
     found = Features.join(reads)
     if len(found.gc_bases) < FEWEST_READS:
         log.info("library %s has too few reads for a model of single positions; bins alone are used", library.name)
@@ -119,7 +119,7 @@ def _predict_positions(
         rates = np.ones((len(models), len(start)), np.float32)
         for lane, model in enumerate(models):
             if model and len(rows):
-                rates[lane, rows] = model.rate_in_bins(*sequence.on_reference(contig), start[rows], end[rows])
+                rates[lane, rows] = model.rate_in_bins(sequence.fetch(contig), start[rows], end[rows])
         return {str(lane): own for lane, own in enumerate(rates)}
 
     builder = TableBuilder({str(lane): np.dtype("f4") for lane in range(len(models))})

@@ -10,11 +10,12 @@ from cnvlet.shared.depth.karyotype import Karyotype
 from cnvlet.shared.depth.levels import ContigLevels
 from cnvlet.shared.depth.options import EM, GAM, NormalizeOptions
 from cnvlet.shared.depth.rebin import unique_reads_only, with_equal_mappable_bins
-from cnvlet.shared.depth.sequence import BinSequence
+from cnvlet.shared.depth.sequence import BinSequence, ReferenceOfCounts
 from cnvlet.shared.depth.survey import Survey, survey_bins
 from cnvlet.shared.errors import some_of
 from cnvlet.shared.formats.schemas import column_type
-from cnvlet.shared.formats.table import Table, TableBuilder, lane_columns
+from cnvlet.shared.formats.table import Table, TableBuilder, in_order, lane_columns
+from cnvlet.shared.genome.bundles import Bundles
 from cnvlet.shared.genome.contigs import match_names, side_contigs
 from cnvlet.shared.genome.copies import ExpectedCopies
 from cnvlet.shared.genome.genome_map import GenomeMap
@@ -40,17 +41,18 @@ def normalize(
     threads: int = 1,
 ) -> Table:
     """`starts` lets the gam method model single positions; without it, that method models bins alone."""
+    counts = in_order(counts, counts.header.contigs)
     counts = unique_reads_only(counts) if options.unique_reads and counts.header.libraries else counts
-    header, ploidy = counts.header, options.ploidy
-    sequence = BinSequence(counts, source, reference, genome_map, options.method)
+    header, ploidy, named = counts.header, options.ploidy, ReferenceOfCounts(counts, source, reference)
     given = _given_ploidies(ploidy, header.contigs, source)
-    skipped = _skipped_contigs(counts, sequence.names, given)
-    sex = find_sex_chromosomes(header.contigs, sequence.first_bases, ploidy.sex_chromosomes, ploidy.par)
+    skipped = _skipped_contigs(counts, named.names, given)
+    sex = find_sex_chromosomes(header.contigs, named.bases, ploidy.sex_chromosomes, ploidy.par)
     if ploidy.ploidy != 2 and not ploidy.sex:
         sex = replace(sex, x=None, y=None)
-    survey = survey_bins(counts, sequence, skipped, sex, threads)
-
-    levels = ContigLevels(survey.sample, list(counts.rows), sex, options, given)
+    bundles = Bundles(header.contigs, {sex.x, sex.y, *sex.par, *given}, skipped)
+    sequence = BinSequence(counts, bundles, named, genome_map, options.method)
+    bundled, survey = sequence.counts, survey_bins(counts, sequence, skipped, sex, threads)
+    levels = ContigLevels(survey.sample, list(bundled.rows), sex, options, given)
     karyotype = levels.karyotype(_y_is_absent(counts, sex, survey.unsequenced))
     if options.is_tumor and karyotype.y is not None and karyotype.y > Y_OF_NORMAL_CELLS:
         karyotype = Karyotype(1, 1)
@@ -60,12 +62,14 @@ def normalize(
         )
     x_copies, y_copies = ploidy.sex or karyotype.nearest_normal()
     stated = {name: copies for name, copies in ((sex.x, x_copies), (sex.y, y_copies)) if name} | given
-    expected = ExpectedCopies(ploidy.ploidy, stated | dict.fromkeys(skipped, 0), x_copies + y_copies, sex)
-    rates = _fit_rates(counts, survey, levels, sequence, options, starts, threads)
+    expected = ExpectedCopies(
+        ploidy.ploidy, stated | {bundles.place(own)[0]: 0 for own in skipped}, x_copies + y_copies, sex
+    )
+    rates = _fit_rates(survey, levels, sequence, options, starts, threads)
     lanes = lane_columns(counts, "expected") if options.method == GAM else []
 
     def complete(contig: str) -> dict[str, Array]:
-        start, end = counts.read(contig, "start", "end")
+        start, end = bundled.read(contig, "start", "end")
         described = dict(zip(sequence.columns, survey.bins.read(contig, *sequence.columns), strict=True))
         copies = expected.at(contig, start + (end - start) // 2)
         reads = rates(contig, described) * (described["usable"] * copies)
@@ -73,7 +77,7 @@ def normalize(
         return columns | dict(zip(lanes, reads.round(2), strict=False))
 
     builder = TableBuilder({name: column_type("depth", name) for name in ("copies", "expected", *lanes)})
-    for contig, columns in zip(counts.rows, map_contigs(complete, counts.rows, threads), strict=True):
+    for contig, columns in zip(bundled.rows, map_contigs(complete, bundled.rows, threads), strict=True):
         builder.append(contig, columns)
     facts = {
         "gc_method": options.method + ", as published" * (options.as_published and options.method == EM),
@@ -87,11 +91,12 @@ def normalize(
     shown = ["gc", *["mappability"] * (genome_map is not None or sequence.scales_with_mappability)]
     added = {name: survey.bins.columns[name] for name in shown} | builder.finish(header).columns
     depth = Table(header.derive("depth", **facts), counts.rows, counts.columns | added)
-    return with_equal_mappable_bins(depth, survey.bins, options.mappable_per_bin) if options.mappable_per_bin else depth
+    if options.mappable_per_bin:
+        return with_equal_mappable_bins(depth, replace(survey.bins, rows=counts.rows), options.mappable_per_bin)
+    return depth
 
 
 def _fit_rates(
-    counts: Table,
     survey: Survey,
     levels: ContigLevels,
     sequence: BinSequence,
@@ -106,7 +111,8 @@ def _fit_rates(
 
         # With mappability as a covariate, the hard bins have to be seen too.
         sample = survey.sample if sequence.scales_with_mappability else bins
-        gam, fitted = fit_gam(counts, survey, sample, sequence, starts, threads)
+        starts = None if starts is None else sequence.bundles.table(starts)
+        gam, fitted = fit_gam(sequence.counts, survey, sample, sequence, starts, threads)
         scale = levels.scale_of(fitted[levels.is_well_mapped] if sequence.scales_with_mappability else fitted)
         return lambda contig, described: scale * gam.rates(contig, described)
 

@@ -7,8 +7,9 @@ import numpy as np
 from cnvlet.shared.arrays import Array, runs
 from cnvlet.shared.depth.splines import Spline, fit_poisson
 from cnvlet.shared.formats.header import Library
+from cnvlet.shared.genome.bundles import Fetch
 from cnvlet.shared.genome.gc import PIECE_BITS
-from cnvlet.shared.genome.reference import BASE_CODES, Reference
+from cnvlet.shared.genome.reference import BASE_CODES
 from cnvlet.shared.jit import kernel
 
 REACH = 5  # Bases on either side of each end of the read.
@@ -31,12 +32,12 @@ class Features:
         return cls(np.concatenate([part.gc_bases for part in parts]), np.concatenate([part.letters for part in parts]))
 
 
-def features_at(reference: Reference, contig: str, positions: Array, is_reverse: Array, library: Library) -> Features:
+def features_at(fetch: Fetch, positions: Array, is_reverse: Array, library: Library) -> Features:
     """`positions` are sorted, and are where reads' first bases would lie."""
     features = Features(np.zeros(len(positions), np.int64), np.zeros((len(positions), OFFSETS), np.uint8))
     for first, stop in runs(positions >> PIECE_BITS):
         part = slice(first, stop)
-        codes, offset = _codes(reference, contig, int(positions[first]), int(positions[stop - 1]), library)
+        codes, offset = _codes(fetch, int(positions[first]), int(positions[stop - 1]), library)
         _describe(
             codes, positions[part].astype(np.int64) - offset, is_reverse[part], library.read_length,
             library.fragment_length, features.gc_bases[part], features.letters[part],
@@ -67,12 +68,12 @@ class PositionModel:
         by_letter = np.pad(coefficients[spline.size :].reshape(OFFSETS, 3), ((0, 0), (1, 0)))
         return cls(library, np.exp(basis @ coefficients[: spline.size]), by_letter)
 
-    def rate_in_bins(self, reference: Reference, contig: str, starts: Array, ends: Array) -> Array:
+    def rate_in_bins(self, fetch: Fetch, starts: Array, ends: Array) -> Array:
         """The mean, over each bin, of the reads expected to have their middle at a base."""
         rates, tables = np.empty(len(starts), np.float32), self._word_tables()
         for first, stop in runs(starts >> PIECE_BITS):
             part = slice(first, stop)
-            codes, offset = _codes(reference, contig, int(starts[first]), int(ends[stop - 1]), self.library)
+            codes, offset = _codes(fetch, int(starts[first]), int(ends[stop - 1]), self.library)
             spans = np.column_stack([starts[part], ends[part]]).astype(np.int64) - offset
             _predict(codes, spans, self.library.read_length, self.by_gc.astype(np.float32), tables, rates[part])
         return rates
@@ -85,11 +86,11 @@ class PositionModel:
         return np.ascontiguousarray(np.exp(strands), np.float32)
 
 
-def _codes(reference: Reference, contig: str, first: int, last: int, library: Library) -> tuple[Array, int]:
+def _codes(fetch: Fetch, first: int, last: int, library: Library) -> tuple[Array, int]:
     """The sequence around a span, padded past the contig's ends, and the position of its first base."""
     margin = library.fragment_length + library.read_length + 2 * REACH
     start, stop = first - margin, last + margin
-    bases = reference.bases(contig, max(start, 0), stop)
+    bases = fetch(max(start, 0), stop)
     before = max(-start, 0)
     return np.pad(_CODES[bases], (before, stop - start - before - len(bases))), start
 

@@ -26,6 +26,7 @@ class Profile:
     copies: Array  # Expected of a sample without CNVs.
     background: Array  # What the sample has, on the scale of megabases.
     pileups: list[tuple[int, int, float]]  # Start, end and copies.
+    member: Array | None = None  # In a bundle, the number of each bin's contig.
 
     def __len__(self) -> int:
         return len(self.start)
@@ -34,7 +35,14 @@ class Profile:
         """A copy of some of the bins, chosen by a mask or by number."""
         arrays = self.start, self.end, self.count, self.per_copy, self.weight, self.copies, self.background
         start, end, count, per_copy, weight, copies, background = (values[bins] for values in arrays)
-        return Profile(self.contig, start, end, count, per_copy, weight, copies, background, self.pileups)
+        member = None if self.member is None else self.member[bins]
+        return Profile(self.contig, start, end, count, per_copy, weight, copies, background, self.pileups, member)
+
+    def contig_bounds(self, bins: Array) -> tuple[Array, Array]:
+        """The first bin of the contig that each bin is on, and the one after its last."""
+        if self.member is None:
+            return np.zeros_like(bins), np.full_like(bins, len(self))
+        return np.searchsorted(self.member, self.member[bins]), np.searchsorted(self.member, self.member[bins], "right")
 
     def bin_at(self, positions: Array) -> Array:
         """The bin that holds each position, or else the next one, or else the last."""
@@ -63,14 +71,14 @@ def load_profile(depth: Table, contig: str, as_published: bool = False, keep_pil
         emptiness = emptiness * (column("low_share") == 0)
     weight += (1 - weight) * emptiness
 
-    profile = Profile(contig, start, end, count, per_copy, weight, copies, copies, [])
+    profile = Profile(contig, start, end, count, per_copy, weight, copies, copies, [], depth.members_at(contig, start))
     is_piled = count > PILEUP_ABOVE * expected + FEWEST_EXTRA_IN_PILEUP
     if as_published or keep_pileups or not is_piled.any():
         return profile
     # Its reads' mates spill a fragment's length to either side.
-    is_piled = window_sums(is_piled, 2 * depth.header.typical_lengths()[1] // facts["bin_size"]) > 0
+    is_piled = window_sums(is_piled, 2 * depth.header.typical_lengths()[1] // facts["bin_size"], profile.member) > 0
     pileups = [
         (int(start[first]), int(end[stop - 1]), float(count[first:stop].sum() / per_copy[first:stop].sum()))
-        for first, stop in true_runs(is_piled)
+        for first, stop in true_runs(is_piled, profile.member)
     ]
     return replace(profile.where(~is_piled), pileups=pileups)

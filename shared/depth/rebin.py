@@ -13,12 +13,12 @@ def unique_reads_only(counts: Table) -> Table:
     """Leave the reads of low mapping quality out of the counts."""
     names = [name for name in counts.columns if name.partition(".")[0] == "count"]
     builder = TableBuilder({name: column_type("counts", name) for name in names})
-    for contig in counts.rows:
-        shares = counts.read(contig, *(name.replace("count", "low_share") for name in names))
+    for rows in counts.batches(1 << 20):
+        shares = [counts.columns[name.replace("count", "low_share")][rows] for name in names]
         if counts.header.facts.get("min_mapq"):  # Then the total's share includes reads that it has already lost.
             shares[0] = np.zeros_like(shares[0]) if counts.header.facts["min_mapq"] >= CONFIDENT_MAPQ else shares[0]
-        columns = zip(names, counts.read(contig, *names), shares, strict=True)
-        builder.append(contig, {name: np.rint(count * (1 - share)) for name, count, share in columns})
+        columns = zip(names, shares, strict=True)
+        builder.append("", {name: np.rint(counts.columns[name][rows] * (1 - share)) for name, share in columns})
     header = counts.header.derive("counts", unique_reads=True)
     return Table(header, counts.rows, counts.columns | builder.finish(header).columns)
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from cnvlet.shared.arrays import Array, block_sums
-from cnvlet.shared.depth.sequence import BinSequence
-from cnvlet.shared.depth.unsequenced import unsequenced_bins
+from cnvlet.shared.depth.sequence import BinSequence, ReferenceOfCounts
+from cnvlet.shared.depth.unsequenced import FEWEST_EMPTY_IF_SLICED, unsequenced_bins
 from cnvlet.shared.errors import InputError, some_of
 from cnvlet.shared.formats.bed import Regions, is_inside
 from cnvlet.shared.formats.table import Table, TableBuilder
@@ -37,10 +37,12 @@ class Survey:
     shadowed: Regions
 
 
-def survey_bins(counts: Table, sequence: BinSequence, skipped: set[str], sex: SexChromosomes, threads: int) -> Survey:
-    header, reads_per_base = counts.header, counts.header.facts["reads_per_base"]
-    assessed = [contig for contig in counts.rows if contig not in skipped]
-    shadowed = _shadowed_by_alts(counts, sequence, assessed, threads)
+def survey_bins(whole: Table, sequence: BinSequence, skipped: set[str], sex: SexChromosomes, threads: int) -> Survey:
+    """`whole` is the counts table before it was bundled."""
+    counts, bundles, header = sequence.counts, sequence.bundles, whole.header
+    reads_per_base, assessed = header.facts["reads_per_base"], [name for name in whole.rows if name not in skipped]
+    shadowed = _shadowed_by_alts(whole, sequence.reference, assessed, threads)
+    in_shadow = bundles.arrays({contig: np.array(spans) for contig, spans in shadowed.items()}, positions=2)
     described = [*sequence.columns, "positions"]
     sampled = np.dtype([*SAMPLED, *((name, "f4") for name in sequence.columns)])
     stride = -(-len(counts) // MOST_SAMPLED_BINS)
@@ -48,22 +50,29 @@ def survey_bins(counts: Table, sequence: BinSequence, skipped: set[str], sex: Se
     incomplete = [contig for contig in header.facts["contigs_without_reads"] if contig != sex.y]
     is_partial = sum(header.contigs[contig] for contig in incomplete) > 0.5 * sum(header.contigs.values())
 
-    def examine(numbered: tuple[int, str]) -> tuple[dict[str, Array], Array, bool, tuple[int, int]]:
+    def examine(numbered: tuple[int, str]) -> tuple[dict[str, Array], Array, list[str], tuple[int, int]]:
         number, contig = numbered
         start, end, count, mapq = counts.read(contig, "start", "end", "count", "mapq")
-        if contig in skipped:
+        if bundles.members(contig)[0] in skipped:
             nothing = np.zeros(len(start), np.float32)
-            return dict.fromkeys(described, nothing), np.empty(0, sampled), False, (0, 0)
+            return dict.fromkeys(described, nothing), np.empty(0, sampled), [], (0, 0)
         columns = sequence.describe(contig, start, end)
         usable, reads = columns["usable"], (int(count[columns["gc"] == 0].sum()), int(count.sum()))
         middle = start + (end - start) // 2
-        if contig in shadowed:
-            usable[is_inside(middle, shadowed[contig])] = 0
-        is_sliced = False
-        if contig != sex.y or is_partial:
-            unsequenced = unsequenced_bins(count, usable, reads_per_base, contig in (sex.x, sex.y))
-            usable[unsequenced], is_sliced = 0, bool(unsequenced.any())
-
+        if contig in in_shadow:
+            usable[is_inside(middle, in_shadow[contig])] = 0
+        sliced = []
+        for member in bundles.members(contig):
+            if (
+                header.contigs[member] > FEWEST_EMPTY_IF_SLICED
+                and member in whole.rows
+                and (member != sex.y or is_partial)
+            ):
+                first = counts.rows[contig].start
+                own = slice(whole.rows[member].start - first, whole.rows[member].stop - first)
+                unsequenced = unsequenced_bins(count[own], usable[own], reads_per_base, member in (sex.x, sex.y))
+                usable[own][unsequenced] = 0
+                sliced += [member] * bool(unsequenced.any())
         rows = np.flatnonzero(usable)
         own_stride = min(stride, -(-len(rows) // FEWEST_PER_CONTIG)) if contig in (sex.x, sex.y) else stride
         blocks = np.arange(-number % max(own_stride, 1) * BLOCK_BINS, len(rows), max(own_stride, 1) * BLOCK_BINS)
@@ -74,20 +83,20 @@ def survey_bins(counts: Table, sequence: BinSequence, skipped: set[str], sex: Se
             if name != "positions":
                 sample[name] = values[rows]
         sample["contig"], sample["row"], sample["par"] = number, rows, is_inside(middle[rows], sex.par.get(contig, []))
-        return columns, sample, is_sliced, reads
+        return columns, sample, sliced, reads
 
     builder = TableBuilder({name: np.dtype("f4") for name in described})
     samples, sliced, reads_on_gaps, reads_in_all = [], [], 0, 0
     results = map_contigs(examine, enumerate(counts.rows), threads)
-    for contig, (columns, sample, is_sliced, (on_gaps, in_all)) in zip(counts.rows, results, strict=True):
+    for contig, (columns, sample, own_sliced, (on_gaps, in_all)) in zip(counts.rows, results, strict=True):
         builder.append(contig, columns)
         samples.append(sample)
-        sliced += [contig] * is_sliced
+        sliced += own_sliced
         reads_on_gaps, reads_in_all = reads_on_gaps + on_gaps, reads_in_all + in_all
-    if sequence.reference and reads_on_gaps > MOST_READS_ON_GAPS * reads_in_all:
+    if sequence.reference.fasta and reads_on_gaps > MOST_READS_ON_GAPS * reads_in_all:
         log.warning(
             "%s has N where %.0f%% of the reads lie, and those places are not assessed; use an unmasked reference",
-            sequence.reference.path, 100 * reads_on_gaps / reads_in_all,
+            sequence.reference.fasta.path, 100 * reads_on_gaps / reads_in_all,
         )  # fmt: skip
     if sliced:
         log.warning("the reads cover only part of %s; the rest is not assessed", some_of(sliced))
@@ -119,8 +128,8 @@ def _require_even_coverage(sample: Array, reads_per_base: float, name: str) -> N
         )
 
 
-def _shadowed_by_alts(counts: Table, sequence: BinSequence, assessed: list[str], threads: int) -> Regions:
-    names, reads_per_base = sequence.names, counts.header.facts["reads_per_base"]
+def _shadowed_by_alts(counts: Table, reference: ReferenceOfCounts, assessed: list[str], threads: int) -> Regions:
+    names, reads_per_base = reference.names, counts.header.facts["reads_per_base"]
     alts = {}
     for contig in set(counts.rows).difference(assessed):
         if is_alternate(contig) and contig in names:
@@ -128,9 +137,9 @@ def _shadowed_by_alts(counts: Table, sequence: BinSequence, assessed: list[str],
             holds_reads = count > ALT_DEPTH_THAT_MATTERS * reads_per_base * (end - start)
             if holds_reads.any():
                 alts[names[contig]] = list(zip(start[holds_reads].tolist(), end[holds_reads].tolist(), strict=True))
-    if not alts or sequence.reference is None:
+    if not alts or reference.fasta is None:
         return {}
-    placed = place_alts(sequence.reference, alts, [names[contig] for contig in assessed], threads)
+    placed = place_alts(reference.fasta, alts, [names[contig] for contig in assessed], threads)
     shadowed = {contig: placed[names[contig]] for contig in assessed if names[contig] in placed}
     if shadowed:
         log.warning(

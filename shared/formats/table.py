@@ -4,8 +4,8 @@ import os
 import tempfile
 import weakref
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
@@ -50,6 +50,7 @@ class Table:
     header: Header
     rows: dict[str, slice]
     columns: dict[str, Column]
+    joins: Mapping[str, Array] = field(default_factory=dict)  # Of a bundle: where each further contig begins.
 
     def __len__(self) -> int:
         return sum(rows.stop - rows.start for rows in self.rows.values())
@@ -66,6 +67,10 @@ class Table:
             for bound in (low, high)
         )
         return [self.columns[name][first:stop] for name in names]
+
+    def members_at(self, contig: str, positions: Array) -> Array | None:
+        """Of a bundle, the number of the contig at each position."""
+        return np.searchsorted(self.joins[contig], positions, "right") if contig in self.joins else None
 
     def total(self, name: str) -> int:
         """The sum of a column of whole numbers."""
@@ -119,3 +124,14 @@ class TableBuilder:
         columns: dict[str, Column] = {**self._spooled}
         columns |= {name: np.concatenate(parts) for name, parts in self._text.items()}
         return Table(header, self.rows, {name: columns[name] for name in self._order})
+
+
+def in_order(table: Table, contigs: Iterable[str]) -> Table:
+    """Users may have sorted a table's contigs by name."""
+    order = [contig for contig in contigs if contig in table.rows]
+    if order == list(table.rows):
+        return table
+    builder = TableBuilder({name: column[0:0].dtype for name, column in table.columns.items()})
+    for contig in order:
+        builder.append(contig, dict(zip(table.columns, table.read(contig, *table.columns), strict=True)))
+    return builder.finish(table.header)

@@ -12,7 +12,7 @@ from typing import BinaryIO
 import numpy as np
 import polars as pl
 
-from cnvlet.shared.arrays import Array, runs
+from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.header import MADE_BY, Header, parse_header, require_kind
 from cnvlet.shared.formats.inputs import display_name, line_error, numbered_lines, open_bytes
@@ -87,16 +87,23 @@ def parse_table(path: str, stream: BinaryIO, kind: str, other_kind: str | None =
     for text in _whole_lines(path, stream, kind):
         frame = _parse(path, number, text, types)
         columns = {name: _from_text(frame[name], dtype) for name, dtype in types.items()}
-        for first, stop in runs(frame["chrom"].rle_id().to_numpy()):
-            contig = frame["chrom"][first]
-            part = {name: values[first:stop] for name, values in columns.items()}
-            if contig not in builder.rows:
-                last_start = 0
-            elif contig != next(reversed(builder.rows)):
+        contigs = frame["chrom"].rle().struct.unnest()
+        sizes, firsts = contigs["len"].to_numpy(), np.cumsum(contigs["len"].to_numpy(), dtype=np.int64)
+        firsts -= sizes
+        added: dict[str, int] = {}
+        going_on = next(reversed(builder.rows), None)
+        for contig, size, first in zip(contigs["value"], sizes.tolist(), firsts.tolist(), strict=True):
+            if contig not in header.contigs:
+                raise line_error(path, number + first, f"contig {contig} has no ##contig line. Make the table again.")
+            if contig in added or (contig in builder.rows and (first or contig != going_on)):
                 raise line_error(path, number + first, f"contig {contig} appears twice. Keep the rows in order.")
-            _check_places(path, number + first, header, contig, part, last_start)
-            builder.append(contig, part)
-            last_start = part["start"][-1]
+            added[contig] = size
+        before = np.roll(columns["start"], 1)
+        before[firsts] = 0
+        before[0] = last_start * (next(iter(added)) == going_on)
+        _check_places(path, number, columns, before, np.repeat([header.contigs[contig] for contig in added], sizes))
+        builder.extend(added, columns)
+        last_start = int(columns["start"][-1])
         number += len(frame)
     facts = dict(header.facts)
     promised = facts.pop("rows", None)
@@ -159,11 +166,9 @@ def _parse(path: str, first_number: int, text: bytes, types: dict[str, np.dtype[
     return frame
 
 
-def _check_places(path: str, number: int, header: Header, contig: str, part: dict[str, Array], last_start: int) -> None:
-    if contig not in header.contigs:
-        raise line_error(path, number, f"contig {contig} has no ##contig line. Make the table again.")
-    start, end = part["start"], part["end"]
-    bad = (start > end) | (end > header.contigs[contig]) | (start < np.append(last_start, start[:-1]))
+def _check_places(path: str, number: int, columns: dict[str, Array], starts_before: Array, lengths: Array) -> None:
+    start, end = columns["start"], columns["end"]
+    bad = (start > end) | (end > lengths) | (start < starts_before)
     if bad.any():
         problem = "the row is out of order or outside its contig. Make the table again."
         raise line_error(path, number + int(bad.argmax()), problem)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cnvlet.shared.arrays import Array, runs
-from cnvlet.shared.genome.reference import Reference
+from cnvlet.shared.genome.bundles import Fetch
 from cnvlet.shared.jit import helper, kernel
 
 PIECE_BITS = 22
@@ -19,14 +19,14 @@ _SCORES[list(b"GCgc")] = _KNOWN + 1
 
 
 def bin_sequence(
-    reference: Reference, contig: str, starts: Array, ends: Array, read_length: int, fragment_length: int
+    fetch: Fetch, starts: Array, ends: Array, read_length: int, fragment_length: int
 ) -> tuple[Array, Array]:
     """Each bin's GC share, and how many of its bases can hold reads: none near a gap or the contig's end."""
     gc, usable = np.empty(len(starts), np.float32), np.empty(len(starts), np.float32)
     for first, stop in runs(starts >> PIECE_BITS):
         part = slice(first, stop)
         offset = max(int(starts[first]) - fragment_length, 0) // STEP * STEP
-        bases = reference.bases(contig, offset, int(ends[part].max()) + fragment_length + STEP)
+        bases = fetch(offset, int(ends[part].max()) + fragment_length + STEP)
         _measure(bases, offset, starts[part], ends[part], read_length, fragment_length, gc[part], usable[part])
     return gc.round(3), usable
 

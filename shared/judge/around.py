@@ -48,6 +48,8 @@ def windows_around(sites: Sequence[Call], contigs: Mapping[str, int]) -> Regions
     for contig, length in contigs.items():
         background = np.arange((step // 2 - passed) % step // BACKGROUND_WINDOW * BACKGROUND_WINDOW, length, step)
         passed += length
+        if contig not in on_contig and not len(background):
+            continue
         starts, ends = starts_and_ends(on_contig.get(contig, []))
         size, reach = ends - starts, FLANK + TOLERANCE + WIDEST_DOUBT
         inward, beyond = np.where(size <= LONGEST_READ_WHOLE, size, reach), flank_distance(size)

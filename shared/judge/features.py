@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cnvlet.shared.arrays import Array
+from cnvlet.shared.arrays import Array, runs
 from cnvlet.shared.formats.bed import Regions
-from cnvlet.shared.formats.calls import NOT_ASSESSED, Call, CallSet, by_contig
+from cnvlet.shared.formats.calls import NOT_ASSESSED, Call, CallSet
 from cnvlet.shared.formats.table import Table
 from cnvlet.shared.genome.reference import Reference
 from cnvlet.shared.judge.copies import DOUBT_OF_A_CALL, likeliest_copies, take_readings
@@ -40,26 +40,39 @@ def measure_features(
     names = [name for name in FEATURES if extras.snps or name not in SNP_FEATURES]
     in_reference = reference.match(header.contigs, f"the tables of {header.sample}")
 
-    def of_contig(item: tuple[str, list[Call]]) -> tuple[list[Call], Array]:
-        contig, own = item
-        located = locate(sample, contig, own, np.ones(len(own), bool)) if contig in in_reference else None
-        if located is None:
+    calls = CallSet(header, [replace(call, sample=header.sample) for call in given.calls]).in_genome_order().calls
+
+    def of_contig(item: tuple[str, dict[int, Call]]) -> tuple[list[Call], Array]:
+        contig, sites, own = item[0], list(item[1].values()), [calls[number] for number in item[1]]
+        is_known = all(call.chrom in in_reference for call in own)
+        if (located := locate(sample, contig, sites, np.ones(len(own), bool)) if is_known else None) is None:
             unknown = [call if call.is_settled else replace(call, filter=NOT_ASSESSED) for call in own]
             return unknown, np.full((len(own), len(names)), np.nan)
-        repeats = None if extras.repeats is None else extras.repeats.get(contig, [])
         columns = {"Length": np.array([call.size for call in own])} | depth_features(located)
         columns |= read_features(sample, contig, located)
-        columns |= sequence_features(reference, in_reference[contig], located.ends, repeats)
-        if extras.snps and extras.alleles is not None:
-            columns |= extras.snps.of(contig, own, extras.alleles)
+        ends = located.ends - [site.start - call.start for site, call in zip(sites, own, strict=True)]
+        parts = [
+            of_sequence(own[first:stop], ends[:, first:stop]) for first, stop in runs(np.array([c.chrom for c in own]))
+        ]
+        columns |= {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         values = np.column_stack([columns[name] for name in names]).astype(np.float64).round(DECIMALS) + 0.0
         return _with_copies(own, located), values
 
-    ordered = CallSet(header, [replace(call, sample=header.sample) for call in given.calls]).in_genome_order().calls
-    parts = list(map_contigs(of_contig, by_contig(ordered).items(), threads))
+    def of_sequence(own: list[Call], ends: Array) -> dict[str, Array]:
+        contig = own[0].chrom
+        repeats = None if extras.repeats is None else extras.repeats.get(contig, [])
+        columns = sequence_features(reference, in_reference[contig], ends, repeats)
+        return columns | (
+            extras.snps.of(contig, own, extras.alleles) if extras.snps and extras.alleles is not None else {}
+        )
+
+    gathered, measured, values = sample.depth.gather(calls), list(calls), np.empty((len(calls), len(names)))
+    for numbers, (own, rows) in zip(gathered.values(), map_contigs(of_contig, gathered.items(), threads), strict=True):
+        values[list(numbers)] = rows
+        for number, call in zip(numbers, own, strict=True):
+            measured[number] = call
     facts = given.header.facts if given.header.sample == header.sample else {}
-    measured = CallSet(header.derive("calls", **facts), [call for own, _ in parts for call in own])
-    return Features(measured, names, np.concatenate([np.empty((0, len(names))), *(values for _, values in parts)]))
+    return Features(CallSet(header.derive("calls", **facts), measured), names, values)
 
 
 def _with_copies(calls: list[Call], located: Located) -> list[Call]:

@@ -6,6 +6,7 @@ what is measured there does not depend on who proposed it.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -38,6 +39,10 @@ WAVE_DOUBT = 0.5  # The flanks are believed as if this share more reads had show
 class SampleTables:
     depth: SampleDepth
     evidence: Table
+
+    @cached_property
+    def bundled_evidence(self) -> Table:
+        return self.depth.bundles.table(self.evidence)
 
     @property
     def header(self) -> Header:
@@ -90,13 +95,18 @@ def flank_distance(length: Array) -> Array:
 
 
 def locate(sample: SampleTables, contig: str, sites: Sequence[Call], is_claimed: Array) -> Located | None:
-    """None if depth is not assessed on the contig. `is_claimed`: a caller has seen the site in this sample."""
+    """The sites are as `SampleDepth.gather` gives them. None if depth is not assessed on the contig.
+
+    `is_claimed`: a caller has seen the site in this sample.
+    """
     profile = sample.depth.plain_profile(contig)
     if not len(profile):
         return None
     meter, coverage = DepthMeter(profile, sample.depth.noise), sample.coverage
     given, is_gain = np.stack(starts_and_ends(sites)), np.array([site.type == DUP for site in sites])
-    rows = load_rows(sample.evidence, contig, [(start, end) for start, end, _ in profile.pileups], surroundings(given))
+    rows = load_rows(
+        sample.bundled_evidence, contig, [(start, end) for start, end, _ in profile.pileups], surroundings(given)
+    )
     stacks = stack_clips(rows.clips)
     is_exact = ~is_claimed & [site.is_precise for site in sites]
     found = find_junctions(rows, *stacks, fewest_pairs=2)

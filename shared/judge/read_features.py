@@ -11,7 +11,7 @@ MOST_PER_WINDOW = 2000
 
 def read_features(sample: SampleTables, contig: str, located: Located) -> dict[str, Array]:
     names = ("start", "end", "kind", "sides", "gap", "start_mapq", "end_mapq")
-    start, end, kind, sides, gap, start_mapq, end_mapq = sample.evidence.read(contig, *names)
+    start, end, kind, sides, gap, start_mapq, end_mapq = sample.bundled_evidence.read(contig, *names)
     header, count = sample.evidence.header, len(located.is_gain)
     read_length, fragment_length = header.typical_lengths()
     mean_depth = header.facts["reads_per_base"] * read_length

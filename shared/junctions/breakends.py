@@ -26,7 +26,11 @@ BASES_PER_CHANCE_STACK = 5000
 class Breakends:
     """The strong stacks that no accepted junction explains."""
 
-    def __init__(self, plus: Stacks, minus: Stacks, coverage: Coverage, explained: Sequence[Call]) -> None:
+    def __init__(
+        self, plus: Stacks, minus: Stacks, coverage: Coverage, explained: Sequence[Call], contig: str, joins: Array
+    ) -> None:
+        """`joins` are where each further contig of a bundle begins."""
+        self._contig, self._joins = contig, joins
         least_weight = max(LEAST_SHARE * coverage.crossing_reads, FEWEST_READS - 1)
         ends = np.sort([position for call in explained for position in (call.start, call.end)])
         self._stacks = []
@@ -58,15 +62,16 @@ class Breakends:
         is_riddled: Array = inside > 1 + (ends - starts) / BASES_PER_CHANCE_STACK
         return is_riddled
 
-    def proposals(self, contig: str) -> list[Call]:
+    def proposals(self) -> list[Call]:
         """Intervals between two stacks that face as a CNV's ends would, for depth to judge."""
         plus, minus = (stacks.position for stacks in self._stacks)
         plus, minus = plus[~_is_near(plus, minus, FACING_REACH)], minus[~_is_near(minus, plus, FACING_REACH)]
         proposed = []
         for kind, starts, ends in ((DEL, plus, minus), (DUP, minus, plus)):
             first, second = within(ends, starts + SHORTEST_PROPOSED, starts + LONGEST_PROPOSED, MOST_PARTNERS)
-            places = zip(starts[first].tolist(), ends[second].tolist(), strict=True)
-            proposed += [Call(contig, start, end, kind, start_ci=(0, 0), end_ci=(0, 0)) for start, end in places]
+            spans = np.stack([starts[first], ends[second]])
+            places = spans.T[np.equal(*np.searchsorted(self._joins, spans, "right"))].tolist()
+            proposed += [Call(self._contig, start, end, kind, start_ci=(0, 0), end_ci=(0, 0)) for start, end in places]
         return proposed
 
 

@@ -141,11 +141,7 @@ class Reconciler:
 
     def _with_proposals(self, calls: list[Call]) -> list[Call]:
         """Add what only clips and weak depth together show. It may take the place of a call that did not pass."""
-        proposed = [
-            call
-            for call in self._by_depth(self._breakends.proposals(self._meter.profile.contig))
-            if call.filter == PASS
-        ]
+        proposed = [call for call in self._by_depth(self._breakends.proposals()) if call.filter == PASS]
         if not proposed:
             return calls
         baseline, copies = np.array([(call.expected_cn, call.cn) for call in proposed], np.int64).reshape(-1, 2).T

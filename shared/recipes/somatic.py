@@ -25,9 +25,11 @@ from cnvlet.shared.recipes.side_inputs import read_genes
 from cnvlet.shared.report.export import Export
 from cnvlet.shared.report.options import PICTURES
 from cnvlet.shared.report.page import Tumor, build_report
-from cnvlet.shared.segment.bic_caller import call_bic
+from cnvlet.shared.segment.bic_segments import segment
+from cnvlet.shared.segment.lanes import Lanes
 from cnvlet.shared.segment.options import BicOptions
 from cnvlet.shared.segment.sample_depth import SampleDepth
+from cnvlet.shared.segment.segment_calls import published_calls
 from cnvlet.shared.segment.somatic_calls import somatic_calls
 from cnvlet.shared.tumor.fit import fit_purity
 
@@ -88,12 +90,10 @@ def run_somatic(
             )
         depth = to_depth(tumor, settings)
         normals = {"the normal": normal_depth} if normal_depth is not None else {}
-        segments, calls = call_bic(
-            {"the tumour": depth}, normals, BicOptions(True, options.penalty, settings.as_published), threads
-        )
+        lanes = Lanes.of({"the tumour": depth}, normals, BicOptions(True, options.penalty, settings.as_published))
         alleles = rows_of_alleles(counted_alleles) if counted_alleles is not None else alleles
-        segments = fit_purity(segments, alleles, options.purity, options.tumor_ploidy)
-        calls = calls if settings.as_published else somatic_calls(segments)
+        segments = fit_purity(segment(lanes, threads), alleles, options.purity, options.tumor_ploidy)
+        calls = (published_calls if settings.as_published else somatic_calls)(segments)
 
         export = Export.of(calls, source, reference)
         hits = annotation.hits(export.calls) if annotation else None

@@ -9,9 +9,10 @@ from markupsafe import Markup
 from cnvlet.shared.arrays import Array, block_sums, divide
 from cnvlet.shared.depth.gc_em import CLASSES, gc_class
 from cnvlet.shared.formats.calls import DEL, DUP, PASS, Call
-from cnvlet.shared.formats.table import Table
+from cnvlet.shared.genome.bundles import Bundles
 from cnvlet.shared.parallel import map_contigs
 from cnvlet.shared.report.svg import Plot
+from cnvlet.shared.segment.sample_depth import SampleDepth
 
 WINDOWS = 3000
 SHORTEST_WINDOW = 500
@@ -36,13 +37,15 @@ class ContigWindows:
 
 @dataclass(frozen=True)
 class Overview:
+    bundles: Bundles
     contigs: list[ContigWindows]
     window_bins: int
     assessed_bases: int
     by_gc: Array  # Rows: bins, reads, bases times copies, expected reads.
 
 
-def survey_depth(depth: Table, threads: int) -> Overview:
+def survey_depth(sample: SampleDepth, threads: int) -> Overview:
+    depth = sample.bundled
     assessed = sum(int(np.count_nonzero(depth.columns["expected"][rows])) for rows in depth.batches(1 << 22))
     fewest = -(-SHORTEST_WINDOW // depth.header.facts["bin_size"])
     window, stride = max(assessed // WINDOWS, fewest), assessed // MOST_GC_BINS + 1
@@ -75,14 +78,16 @@ def survey_depth(depth: Table, threads: int) -> Overview:
 
     parts = list(map_contigs(summarise, depth.rows, threads))
     contigs = [windows for windows, _, _ in parts if windows.bins]
-    return Overview(contigs, window, sum(bases for _, bases, _ in parts), np.sum([gc for _, _, gc in parts], axis=0))
+    return Overview(
+        sample.bundles, contigs, window, sum(bases for _, bases, _ in parts), np.sum([gc for _, _, gc in parts], axis=0)
+    )
 
 
 class GenomeAxis:
     """The assessed windows of all contigs, end to end."""
 
     def __init__(self, overview: Overview) -> None:
-        contigs, self.window = overview.contigs, overview.window_bins
+        contigs, self.window, self.bundles = overview.contigs, overview.window_bins, overview.bundles
         offsets = np.cumsum([0, *(contig.bins for contig in contigs)])
         self.total = max(int(offsets[-1]), 1)
         self._placed = {contig.name: (int(offset), contig) for offset, contig in zip(offsets, contigs, strict=False)}
@@ -96,12 +101,13 @@ class GenomeAxis:
         self._middles = np.concatenate([[], *middles])
 
     def has(self, contig: str) -> bool:
-        return contig in self._placed
+        return self.bundles.place(contig)[0] in self._placed
 
     def place(self, contig: str, positions: Array) -> Array:
-        offset, own = self._placed[contig]
+        name, shift = self.bundles.place(contig)
+        offset, own = self._placed[name]
         places = np.append(np.arange(0, own.bins, self.window), own.bins)
-        return np.asarray(offset + np.interp(positions, np.append(own.first_start, own.end), places))
+        return np.asarray(offset + np.interp(positions + shift, np.append(own.first_start, own.end), places))
 
     def plot(self, height: int, y_range: tuple[float, float], title: str, whole: bool = False) -> Plot:
         plot = Plot(WIDTH, height, (0, self.total), y_range)

@@ -45,7 +45,7 @@ def build_report(
     tumor: Tumor | None = None,
 ) -> Report:
     hits = gene_hits or [()] * len(calls)
-    overview = survey_depth(depth.table, threads)
+    overview = survey_depth(depth, threads)
     qc = assess(depth, overview, calls, tumor.segments if tumor else None)
     passing = [number for number, call in enumerate(calls) if call.filter == PASS]
     # What a reader looks for first: calls that touch exons, and then the largest.

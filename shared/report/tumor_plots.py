@@ -75,7 +75,7 @@ def purity_plot(fit: Mapping[str, Any]) -> Markup:
 
 def _placed(axis: GenomeAxis, segments: Table) -> tuple[Array, Array, dict[str, Array]]:
     """The segments that are long enough to see, and where they lie in the picture."""
-    parts = [(contig, rows) for contig, rows in each_contig(segments) if axis.has(contig)]
+    parts = [(contig, rows) for contig, rows in each_contig(axis.bundles.table(segments)) if axis.has(contig)]
     starts, ends = (
         np.concatenate([axis.place(contig, rows[edge]) for contig, rows in parts]) for edge in ("start", "end")
     )

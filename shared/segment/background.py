@@ -46,7 +46,7 @@ def with_background(profile: Profile, bin_size: int, keep_mosaics: bool) -> tupl
     So is the level of a mosaic, for smaller events to depart from. `keep_mosaics` leaves it to be measured, unless it
     is a whole contig's.
     """
-    if len(profile) * bin_size < SHORTEST_LARGE_EVENT:
+    if profile.member is not None or len(profile) * bin_size < SHORTEST_LARGE_EVENT:
         return profile, []
     levels = _levels(profile, bin_size)
     background, per_copy, mosaic = profile.copies.copy(), profile.per_copy, np.ones(len(profile), np.float32)

@@ -30,8 +30,8 @@ class _Noise:
     permutations: Permutations
 
 
-def segment(lanes: Lanes, options: BicOptions, threads: int = 1) -> Table:
-    noise = _measure_noise(lanes)
+def segment(lanes: Lanes, threads: int = 1) -> Table:
+    noise, options = _measure_noise(lanes), lanes.options
     reads = [max(table.total("count"), 2) for table in (*lanes.sample, *lanes.normal)]
     count = len(noise.dispersion)
     if options.as_published:
@@ -45,7 +45,7 @@ def segment(lanes: Lanes, options: BicOptions, threads: int = 1) -> Table:
         penalty = Penalty(weight * log_places + COST_OF_FURTHER_LANE * (count - 1), noise.dispersion / 2)
 
     contigs = lanes.contigs()
-    parts = list(map_contigs(lambda contig: _segment_contig(lanes, contig, penalty, noise, options), contigs, threads))
+    parts = list(map_contigs(lambda contig: _segment_contig(lanes, contig, penalty, noise), contigs, threads))
     centre = 0.0
     if options.is_tumor and not options.as_published:
         # A tumour has no level that is known to be normal, so ratios are to its typical one.
@@ -59,7 +59,7 @@ def segment(lanes: Lanes, options: BicOptions, threads: int = 1) -> Table:
     for contig, rows in zip(contigs, parts, strict=True):
         for name, decimals in (("expected", 2), ("log2", 4), ("log2_se", 4), ("normal_log2", 4), ("mappability", 2)):
             rows[name] = rows[name].round(decimals) + 0.0
-        builder.append(contig, rows)
+        builder.extend(lanes.bundles.rows_apart(contig, rows), rows)
     facts = {
         "caller": "bic-seq2, as published" if options.as_published else "bic-seq2",
         "lambda": weight,
@@ -117,8 +117,8 @@ def _edges(observed: Array, expected: Array, sample_lanes: int, penalty: Penalty
     return polish(reads, means, penalty, merge_bins(reads, means, penalty, firsts))
 
 
-def _segment_contig(lanes: Lanes, contig: str, penalty: Penalty, noise: _Noise, options: BicOptions) -> Array:
-    bins = lanes.load(contig)
+def _segment_contig(lanes: Lanes, contig: str, penalty: Penalty, noise: _Noise) -> Array:
+    bins, options = lanes.load(contig), lanes.options
     profile = bins.profile
     if not len(profile):
         return np.empty(0, SEGMENTS)
@@ -134,6 +134,8 @@ def _segment_contig(lanes: Lanes, contig: str, penalty: Penalty, noise: _Noise, 
             for first, stop in runs(profile.copies)
         ]
     )
+    if profile.member is not None:
+        firsts = np.union1d(firsts, np.flatnonzero(np.diff(profile.member)) + 1)
     sizes = np.diff(firsts, append=len(profile))
     observed, expected = (np.add.reduceat(own, firsts, dtype=np.float64) for own in (bins.observed, bins.expected))
     variance = np.array([np.interp(np.log2(sizes), np.arange(SCALES), own) for own in noise.dispersion]).T * (

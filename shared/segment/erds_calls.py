@@ -20,10 +20,11 @@ PAR_FROM_END = 0.1  # Of its own length.
 
 
 def call_erds(depth: SampleDepth, het_snvs: Mapping[str, Array], threads: int = 1) -> CallSet:
-    model = ErdsModel(depth, het_snvs)
-    found = map_contigs(lambda contig: _call_contig(depth, model, contig), depth.table.rows, threads)
+    model = ErdsModel(depth, depth.bundles.arrays(het_snvs, positions=1))
+    found = map_contigs(lambda contig: _call_contig(depth, model, contig), depth.bundled.rows, threads)
     header = depth.table.header.derive("calls", caller="erds, as published" if depth.as_published else "erds")
-    return CallSet(header, [replace(call, sample=header.sample) for calls in found for call in calls]).in_genome_order()
+    calls = depth.bundles.calls_apart(replace(call, sample=header.sample) for own in found for call in own)
+    return CallSet(header, calls).in_genome_order()
 
 
 def _call_contig(depth: SampleDepth, model: ErdsModel, contig: str) -> list[Call]:

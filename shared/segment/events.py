@@ -42,7 +42,7 @@ class Event:
 def events_of_path(profile: Profile, states: Array) -> list[Event]:
     return [
         Event(first, stop, int(states[first]), int(profile.background[first]))
-        for first, stop in runs(states.astype(np.int32) << 8 | profile.background)
+        for first, stop in runs(states.astype(np.int32) << 8 | profile.background, profile.member)
         if states[first] != profile.background[first]
     ]
 
@@ -59,9 +59,9 @@ def join(profile: Profile, events: list[Event]) -> list[Event]:
 
 
 def _belong_together(profile: Profile, left: Event, right: Event) -> bool:
-    if (left.type, left.baseline) != (right.type, right.baseline) or right.first - left.stop > 5 * (
-        left.bins + right.bins
-    ):
+    is_alike = (left.type, left.baseline) == (right.type, right.baseline)
+    is_one_contig = profile.member is None or profile.member[left.first] == profile.member[right.first]
+    if not is_alike or not is_one_contig or right.first - left.stop > 5 * (left.bins + right.bins):
         return False
     shorter = min(left, right, key=lambda part: part.bins)
     if profile.weight[left.stop : right.first].sum() > WIDEST_BREAK * shorter.bins:
@@ -138,10 +138,11 @@ def as_calls(profile: Profile, events: list[Event], dispersion: float) -> list[C
     first, stop, copies, baseline = np.array([(s.first, s.stop, s.copies, s.baseline) for s in events]).T
     inward = np.minimum((stop - first - 1) // 2, EDGE_REACH)
     outward = np.minimum(stop - first + 2, EDGE_REACH)
-    _, start_low, start_high = best_edges(
-        profile, first, np.column_stack([outward, inward]), baseline, copies, dispersion
-    ).T
-    _, end_low, end_high = best_edges(profile, stop, np.column_stack([inward, outward]), copies, baseline, dispersion).T
+    lowest, highest = profile.contig_bounds(first)
+    before = np.column_stack([np.minimum(outward, first - lowest), inward])
+    after = np.column_stack([inward, np.minimum(outward, highest - stop)])
+    _, start_low, start_high = best_edges(profile, first, before, baseline, copies, dispersion).T
+    _, end_low, end_high = best_edges(profile, stop, after, copies, baseline, dispersion).T
     starts, ends = profile.start.astype(np.int64), profile.end.astype(np.int64)
     start, end = starts[first], ends[stop - 1]
     # An edge lies somewhere inside a bin, so each interval reaches half a bin further.

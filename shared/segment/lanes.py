@@ -11,6 +11,8 @@ from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.header import require_same_reference
 from cnvlet.shared.formats.inputs import display_name
 from cnvlet.shared.formats.table import Table, TableBuilder, lane_columns
+from cnvlet.shared.genome.bundles import Bundles
+from cnvlet.shared.segment.options import BicOptions
 
 SUMMED = ("count", "expected")
 
@@ -62,11 +64,22 @@ class LaneBins:
 
 @dataclass(frozen=True)
 class Lanes:
+    total: Table  # Of the sample's lanes. The other tables are bundled.
     pooled: Table
     sample: list[Table]
     normal: list[Table]
-    keep_pileups: bool
-    as_published: bool
+    bundles: Bundles
+    options: BicOptions
+
+    @classmethod
+    def of(cls, sample: Mapping[str, Table], normal: Mapping[str, Table], options: BicOptions) -> "Lanes":
+        """Each mapping holds the lanes of one sample, by their paths."""
+        require_same_bins(tables := {**sample, **normal})
+        total = pool_lanes(list(sample.values()))
+        uneven = {contig for table in tables.values() for contig in table.rows.keys() ^ total.rows.keys()}
+        bundles = Bundles.of_depth(total.header, alone=uneven)
+        of_sample, of_normal = ([bundles.table(table) for table in own.values()] for own in (sample, normal))
+        return cls(total, bundles.table(total), of_sample, of_normal, bundles, options)
 
     @property
     def sample_lanes(self) -> int:
@@ -76,8 +89,9 @@ class Lanes:
         return [contig for contig in self.pooled.rows if all(contig in table.rows for table in self.normal)]
 
     def load(self, contig: str) -> LaneBins:
-        profile = load_profile(self.pooled, contig, self.as_published, self.keep_pileups)
-        weight = np.ones(len(profile), np.float32) if self.as_published else profile.weight
+        # A tumour's amplifications are as deep as any pile-up.
+        profile = load_profile(self.pooled, contig, self.options.as_published, keep_pileups=self.options.is_tumor)
+        weight = np.ones(len(profile), np.float32) if self.options.as_published else profile.weight
         (starts,) = self.pooled.read(contig, "start")
         rows = np.searchsorted(starts, profile.start)
         columns = [(table, names) for table in (*self.sample, *self.normal) for names in _lane_names(table)]

@@ -9,6 +9,7 @@ from cnvlet.shared.depth.profile import Profile, load_profile
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.calls import BY_JUNCTION, DEL, DUP, LOW_QUALITY, PASS, Call, CallSet
 from cnvlet.shared.formats.table import Table
+from cnvlet.shared.genome.bundles import Bundles
 from cnvlet.shared.groups import cluster
 from cnvlet.shared.parallel import map_contigs
 from cnvlet.shared.reads.rows import load_rows
@@ -29,6 +30,8 @@ def has_pairs(depth: Table) -> bool:
 def call_pse(depth: Table, evidence: Table, source: str, as_published: bool = False, threads: int = 1) -> CallSet:
     if not has_pairs(depth):
         raise InputError(f"{source}: it tells of no read pairs, which --model pse needs. Use --model erds.")
+    bundles = Bundles.of_depth(depth.header)
+    depth, evidence = bundles.table(depth), bundles.table(evidence)
     training: list[Pairs] = []
     for contig in depth.longest_first():
         profile = load_profile(depth, contig)
@@ -39,7 +42,7 @@ def call_pse(depth: Table, evidence: Table, source: str, as_published: bool = Fa
     model = PseModel.before_fitting(depth.header.facts["bin_size"]).fitted(training)
     found = map_contigs(lambda contig: _call_contig(depth, evidence, contig, model, as_published), depth.rows, threads)
     facts = {"caller": "pse, as published" if as_published else "pse", "pse_shares": model.shares.round(4).tolist()}
-    calls = [replace(call, sample=depth.header.sample) for own in found for call in own]
+    calls = bundles.calls_apart(replace(call, sample=depth.header.sample) for own in found for call in own)
     return CallSet(depth.header.derive("calls", **facts), calls)
 
 
@@ -81,7 +84,7 @@ def _call_contig(depth: Table, evidence: Table, contig: str, model: PseModel, as
     entries = np.searchsorted(pairs.bin[order], np.arange(len(profile) + 1))
     doubt = depth.header.typical_lengths()[1] // 2 + depth.header.facts["bin_size"]
     calls = []
-    for first, stop in (span for span in runs(sign) if sign[span[0]]):
+    for first, stop in (span for span in runs(sign, profile.member) if sign[span[0]]):
         is_gain, expected = sign[first] > 0, int(profile.copies[first])
         own = order[entries[first] : entries[stop]]
         support = len(np.unique(pair[own[(pairs.kind[own] == pse.EVERTED) == is_gain]]))

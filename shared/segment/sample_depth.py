@@ -1,13 +1,17 @@
 """A depth table made ready for calling: its profiles, and the noise that they share."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.depth.noise import measure_noise
 from cnvlet.shared.depth.profile import Profile, load_profile
+from cnvlet.shared.formats.calls import Call
 from cnvlet.shared.formats.table import Table
+from cnvlet.shared.genome.bundles import Bundles
 from cnvlet.shared.segment.background import Level, with_background
 
 AROUND_SITES = "around_sites"  # A header's fact: the bins are patches of the genome, too short to show a background.
@@ -20,8 +24,12 @@ CORRELATION_LENGTH = 2000
 
 
 class SampleDepth:
+    """Its profiles are those of `bundled`."""
+
     def __init__(self, table: Table, as_published: bool = False) -> None:
         self.table, self.as_published = table, as_published
+        self.bundles = Bundles.of_depth(table.header)
+        self.bundled = self.bundles.table(table)
         self.bin_size: int = table.header.facts["bin_size"]
         self.stretches = self._training_stretches()
         well_mapped = [(np.empty(0), np.empty(0)), *map(_observed_and_expected, self.stretches)]
@@ -29,9 +37,29 @@ class SampleDepth:
         noise = measure_noise(well_mapped, self.bin_size, table.header.mate_distance)
         self.noise = replace(noise, usual_mappability=float(weights.mean()))
 
+    def gather(self, calls: Sequence[Call]) -> dict[str, dict[int, Call]]:
+        """Calls by their numbers, in the terms of each profile. One on a contig without a bin keeps to itself."""
+        gathered: dict[str, dict[int, Call]] = {}
+        for number, call in enumerate(calls):
+            inside = self.bundles.call_inside(call) if call.chrom in self.assessed else call
+            gathered.setdefault(inside.chrom, {})[number] = inside
+        return gathered
+
+    @cached_property
+    def assessed(self) -> set[str]:
+        """The contigs with any bin that expects reads."""
+        found = set()
+        for name in self.bundled.rows:
+            is_assessed = self.bundled.read(name, "expected")[0] > 0
+            if name in self.bundled.joins:
+                found.update(self.bundles.members_at(name, self.bundled.read(name, "start")[0][is_assessed]))
+            elif is_assessed.any():
+                found.add(name)
+        return found
+
     def plain_profile(self, contig: str) -> Profile:
         """Without a background, for measuring events that would themselves set it."""
-        return load_profile(self.table, contig, self.as_published)
+        return load_profile(self.bundled, contig, self.as_published)
 
     def profile(self, contig: str, keep_mosaics: bool = False) -> tuple[Profile, list[Level]]:
         profile = self.plain_profile(contig)
@@ -51,7 +79,7 @@ class SampleDepth:
         special = self.table.header.facts["expected_copies"]["contigs"]
         stretches: list[Profile] = []
         bins = 0
-        for contig in sorted(self.table.longest_first(), key=lambda name: name in special):
+        for contig in sorted(self.bundled.longest_first(), key=lambda name: name in special):
             profile, _ = self.profile(contig)
             step = max(STRETCH_BINS, -(-len(profile) // MOST_STRETCHES_PER_CONTIG))
             for first in range(0, len(profile), step):

@@ -66,17 +66,11 @@ def germline_calls(segments: Table, depth: SampleDepth, threads: int = 1) -> Cal
         log_odds = np.maximum(np.log(ODDS_OF_ANY_CNV) - depth_prior(lengths), 0) * [
             e.bins >= FEWEST_BINS for e in events
         ]
-        return [
-            replace(
-                call,
-                extra=_summary(rows, _under(rows, call)),
-            )
-            for call in judge_by_depth(DepthMeter(profile, depth.noise), calls, log_odds)
-        ]
+        judged = judge_by_depth(DepthMeter(profile, depth.noise), calls, log_odds)
+        return [replace(call, extra=_summary(rows, _under(rows, call))) for call in judged]
 
-    return as_call_set(
-        segments, [call for own in map_contigs(of_contig, each_contig(segments), threads) for call in own]
-    )
+    found = map_contigs(of_contig, each_contig(depth.bundles.table(segments)), threads)
+    return as_call_set(segments, depth.bundles.calls_apart(call for own in found for call in own))
 
 
 def _under(rows: dict[str, Array], call: Call) -> Array:
