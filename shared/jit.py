@@ -19,6 +19,7 @@ import numba
 import numpy as np
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from cnvlet.shared import __version__
@@ -55,7 +56,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
         self._module = function.__module__
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        rtsys.initialize(context)  # Not `context.refresh()`, which imports the whole compiler.
         for folder in folders:
             if stored := self._read(folder / self._file_name(signature, context.codegen())):
                 return CompileResult._rebuild(context, *stored)

@@ -13,6 +13,10 @@ MAX_CONTIGS_AT_ONCE = 4
 
 
 def map_contigs(function: Callable[[Item], Result], contigs: Iterable[Item], threads: int) -> Iterator[Result]:
+    contigs = list(contigs)
+    if min(threads, len(contigs)) <= 1:
+        yield from map(function, contigs)
+        return
     from joblib import Parallel, delayed
 
     jobs = Parallel(n_jobs=min(threads, MAX_CONTIGS_AT_ONCE), backend="threading", return_as="generator")

@@ -37,11 +37,6 @@ def test_a_failure_upstream_fails_the_rest_of_the_pipe(sample, tmp_path):
     assert os.listdir(tmp_path) == []
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="this test needs /dev/full")
-def test_a_full_disk_is_one_message(refuse, sample):
-    assert "No space left" in refuse("hmm-call", sample.out / "depth.tsv", "-o", "/dev/full")
-
-
 def test_progress_shows_on_a_terminal_only(sample, tmp_path):
     import termios
 

@@ -13,7 +13,7 @@ from support import ROOT, TOOLS
 
 from cnvlet.shared import __version__
 from cnvlet.shared.genome.options import BUILD_NAMES
-from cnvlet.tools import frame
+from cnvlet.tools.paths import Input
 
 FOLDER = ROOT / "galaxy_wrappers" / "tools"
 MACROS = {
@@ -116,7 +116,7 @@ def test_types_defaults_and_limits_are_the_executables(name):
     for field in (own for own in wrapper(name)[1] if own.get("argument")):
         action, kind = PARSERS[name]._option_string_actions[field.get("argument")], field.get("type")
         assert (kind == "boolean") == (action.nargs == 0), action
-        assert kind == "data" or action.type is not frame.Input, action
+        assert kind == "data" or action.type is not Input, action
         assert not (action.required and field.get("optional") == "true"), action
         assert (kind == "select") == bool(action.choices), action
         if kind == "boolean":

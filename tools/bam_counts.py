@@ -6,7 +6,7 @@ from contextlib import closing
 from functools import partial
 
 from cnvlet.shared.errors import InputError
-from cnvlet.tools import frame
+from cnvlet.tools import frame, paths
 from cnvlet.tools.options import add_reference, add_scan_options, add_targets, scan_options, target_scan_options
 
 
@@ -21,17 +21,17 @@ def build_parser() -> frame.Parser:
     parser.add_piped_input("reads", "aligned reads, sorted by position")
     parser.add_output("the counts table")
     parser.add_argument(
-        "--evidence", type=frame.Output, metavar="FILE",
+        "--evidence", type=paths.Output, metavar="FILE",
         help="also write abnormal pairs, split and clipped reads and long indels",
     )  # fmt: skip
     parser.add_argument(
-        "--starts", type=frame.Output, metavar="FILE", help="also write the read starts at a seeded 1%% of positions"
+        "--starts", type=paths.Output, metavar="FILE", help="also write the read starts at a seeded 1%% of positions"
     )
     add = parser.add_argument
-    add("--alleles", type=frame.Output, metavar="FILE", help="also write the reads for each allele of --snvs")
+    add("--alleles", type=paths.Output, metavar="FILE", help="also write the reads for each allele of --snvs")
     add(
         "--snvs",
-        type=frame.Input,
+        type=paths.Input,
         metavar="VCF",
         help="the heterozygous SNVs to count, such as a tumour's inherited ones",
     )

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Sequence
 
 from cnvlet.shared.segment.options import BicOptions
-from cnvlet.tools import frame
+from cnvlet.tools import frame, paths
 from cnvlet.tools.options import add_as_published, add_penalty
 
 
@@ -17,15 +17,15 @@ def build_parser() -> frame.Parser:
     )
     add = parser.add_argument
     add(
-        "depth", type=frame.Input, nargs="*", default=[frame.Input("-")],
+        "depth", type=paths.Input, nargs="*", default=[paths.Input("-")],
         help="a depth table, or one for each lane of a sample (default: standard input)",
     )  # fmt: skip
     parser.add_output("the calls table")
-    add("--segments", type=frame.Output, metavar="FILE", help="also write all segments, as purity-fit reads them")
-    add("--seg", type=frame.Output, metavar="FILE", help="also write all segments as SEG, for IGV and GISTIC")
+    add("--segments", type=paths.Output, metavar="FILE", help="also write all segments, as purity-fit reads them")
+    add("--seg", type=paths.Output, metavar="FILE", help="also write all segments as SEG, for IGV and GISTIC")
     add("--tumor", action="store_true", help="the sample is a tumour: any ratio may be real")
     add(
-        "--normal", type=frame.Input, action="append", default=[], metavar="FILE",
+        "--normal", type=paths.Input, action="append", default=[], metavar="FILE",
         help="the matched normal's depth table, or one lane of it; implies --tumor. May be repeated",
     )  # fmt: skip
     add_penalty(parser)
@@ -42,7 +42,7 @@ def segment(options: argparse.Namespace) -> None:
     from cnvlet.shared.segment.bic_caller import call_bic
     from cnvlet.shared.segment.lanes import Lanes
 
-    frame.require_distinct([*options.depth, *options.normal])
+    paths.require_distinct([*options.depth, *options.normal])
     sample, normal = ({path: read_table(path, "depth") for path in own} for own in (options.depth, options.normal))
     settings = BicOptions(options.tumor or bool(normal), options.penalty, options.as_published)
     segments, calls = call_bic(Lanes.of(sample, normal, settings), options.threads)

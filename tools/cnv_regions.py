@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from cnvlet.shared.cohort.options import RegionOptions
-from cnvlet.tools import frame
+from cnvlet.tools import frame, paths
 from cnvlet.tools.options import add_genes
 
 
@@ -19,7 +19,7 @@ def build_parser() -> frame.Parser:
     add, share, usual = parser.add_argument, frame.number_between(0, 1), RegionOptions()
     for group in ("case", "control"):
         add(
-            f"--{group}s", type=frame.Input, nargs="+", action="extend", required=True, metavar="FILE",
+            f"--{group}s", type=paths.Input, nargs="+", action="extend", required=True, metavar="FILE",
             help=f"the {group}s' calls: a file for each sample, or files with a sample column",
         )  # fmt: skip
         add(
@@ -47,7 +47,7 @@ def find_regions(options: argparse.Namespace) -> None:
     from cnvlet.shared.formats.region_table import write_regions
     from cnvlet.shared.genome.genes import Annotation
 
-    frame.require_distinct([*options.cases, *options.controls])
+    paths.require_distinct([*options.cases, *options.controls])
     reader = GroupReader()
     cases = reader.read(options.cases, options.case_count, "--case-count")
     controls = reader.read(options.controls, options.control_count, "--control-count")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from cnvlet.shared.errors import InputError, some_of
-from cnvlet.tools import frame
+from cnvlet.tools import frame, paths
 from cnvlet.tools.options import add_alleles, add_genes, add_pictures, pictures
 
 if TYPE_CHECKING:
@@ -26,14 +26,14 @@ def build_parser() -> frame.Parser:
     parser.add_output("the report")
     add(
         "--depth",
-        type=frame.Input,
+        type=paths.Input,
         required=True,
         metavar="FILE",
         help="the table from gc-normalize or panel-normalize",
     )
-    add("--evidence", type=frame.Input, metavar="FILE", help="the table from bam-counts --evidence, for the pictures")
-    add("--qc", type=frame.Output, metavar="FILE", help="also write the QC figures as JSON; MultiQC finds *_mqc.json")
-    add("--segments", type=frame.Input, metavar="FILE", help="a tumour's segments, from bic-segment or purity-fit")
+    add("--evidence", type=paths.Input, metavar="FILE", help="the table from bam-counts --evidence, for the pictures")
+    add("--qc", type=paths.Output, metavar="FILE", help="also write the QC figures as JSON; MultiQC finds *_mqc.json")
+    add("--segments", type=paths.Input, metavar="FILE", help="a tumour's segments, from bic-segment or purity-fit")
     add_alleles(parser)
     add_genes(parser)
     add_pictures(parser)

@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Sequence
 
-from cnvlet.tools import frame
+from cnvlet.tools import frame, paths
 from cnvlet.tools.options import add_genes, add_reference
 
 
@@ -18,18 +18,18 @@ def build_parser() -> frame.Parser:
     parser.add_output("the VCF")
     add(
         "--index",
-        type=frame.Output,
+        type=paths.Output,
         metavar="FILE",
         help="compress the VCF and index it: CSI if FILE ends in .csi, else TBI",
     )
     add_reference(parser, required=False, purpose="; without it, REF is N")
     add("--pass-only", action="store_true", help="leave out the calls that did not pass")
     add_genes(parser)
-    add("--gene-table", type=frame.Output, metavar="FILE", help="also write a row for each gene under each call")
-    add("--bedgraph", type=frame.Output, metavar="FILE", help="also write the passing calls' copy numbers")
-    add("--depth", type=frame.Input, metavar="FILE", help="make --bedgraph show each bin of this depth table instead")
-    add("--seg", type=frame.Output, metavar="FILE", help="also write --segments as SEG, for IGV and GISTIC")
-    add("--segments", type=frame.Input, metavar="FILE", help="the table from bic-segment or purity-fit")
+    add("--gene-table", type=paths.Output, metavar="FILE", help="also write a row for each gene under each call")
+    add("--bedgraph", type=paths.Output, metavar="FILE", help="also write the passing calls' copy numbers")
+    add("--depth", type=paths.Input, metavar="FILE", help="make --bedgraph show each bin of this depth table instead")
+    add("--seg", type=paths.Output, metavar="FILE", help="also write --segments as SEG, for IGV and GISTIC")
+    add("--segments", type=paths.Input, metavar="FILE", help="the table from bic-segment or purity-fit")
     parser.add_common_options()
     return parser
 

@@ -1,6 +1,8 @@
 """The command-line frame of every executable. It imports nothing heavy, so that `--help` answers at once."""
 
 import argparse
+import atexit
+import gc
 import logging
 import os
 import resource
@@ -8,21 +10,14 @@ import signal
 import sys
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import NoReturn
 
 from cnvlet.shared import __version__
 from cnvlet.shared.errors import InputError
+from cnvlet.tools.paths import Input, Output, check_paths, paths_of
 
 BAD_INPUT, BAD_USAGE = 1, 2
-
-
-class Input(str):
-    """The path of a file to read. The frame checks these before any work."""
-
-
-class Output(str):
-    """The path of a file to write."""
 
 
 class Parser(argparse.ArgumentParser):
@@ -89,20 +84,6 @@ def comma_list(text: str) -> tuple[str, ...]:
     return tuple(name.strip() for name in text.split(","))
 
 
-def source_names(paths: Sequence[str], given: Sequence[str] | None) -> Sequence[str]:
-    """By default, the shortest form of the paths that tells them apart."""
-    bases = [os.path.basename(path) for path in paths]
-    forms = [given] if given else [[base.split(".")[0] for base in bases], bases, paths]
-    for names in forms:
-        if len(set(names)) == len(names) == len(paths) and all(
-            own.isprintable() and own and "," not in own for own in names
-        ):
-            return names
-    raise InputError(
-        f"each of the {len(paths)} files needs a name of its own, without a comma. Rename them, or give --names."
-    )
-
-
 def allowed_cores() -> int:
     """The cores left to us by the scheduler's affinity mask and a container's CPU quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -119,68 +100,66 @@ def run(parser: Parser, job: Callable[[argparse.Namespace], None], argv: Sequenc
     options = parser.parse_args(argv)
     _limit_library_threads(options.threads)
     _allow_many_open_files()
-    handler = logging.StreamHandler()
-    handler.setFormatter(_LogFormat(parser.prog))
-    log = logging.getLogger("cnvlet")
-    log.setLevel(logging.ERROR if options.quiet else logging.INFO)
-    log.addHandler(handler)
-    # As an exception, a scheduler's stop signal clears away unfinished outputs.
-    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
-        check_paths(paths_of(options, Input), paths_of(options, Output))
-        job(options)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 128 + signal.SIGPIPE
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
-    except (InputError, OSError, MemoryError) as error:
-        log.error("%s", _explain(error), exc_info=options.debug)
-        return BAD_INPUT
-    finally:
-        log.removeHandler(handler)
-        signal.signal(signal.SIGTERM, previous)
+    with _logging(parser.prog, options.quiet) as log, _stopping_cleanly(), _collecting_seldom():
+        try:
+            check_paths(paths_of(options, Input), paths_of(options, Output))
+            job(options)
+        except BrokenPipeError:
+            return _without_output(128 + signal.SIGPIPE)
+        except KeyboardInterrupt:
+            return _without_output(128 + signal.SIGINT)
+        except (InputError, OSError, MemoryError) as error:
+            log.error("%s", _explain(error), exc_info=options.debug)
+            return _without_output(BAD_INPUT)
     return 0
 
 
-def check_paths(inputs: Sequence[str], outputs: Sequence[str]) -> None:
-    if inputs.count("-") > 1:
-        raise InputError("only one input can come from standard input. Give the others as files.")
-    if "-" in inputs and os.isatty(0):
-        raise InputError("there is no input. Name a file, or pipe one in; --help has an example.")
-    files = [path for path in inputs if path != "-"]
-    for path in files:
-        if os.path.isdir(path) or not os.access(path, os.R_OK):
-            cause = (
-                "is a folder" if os.path.isdir(path) else "may not be read" if os.path.exists(path) else "is missing"
-            )
-            raise InputError(f"{path}: this file {cause}. Check the path.")
-    places = [path if path == "-" else os.path.realpath(path) for path in outputs]
-    for path, place in zip(outputs, places, strict=True):
-        if places.count(place) > 1 and place != os.devnull:
-            name = "standard output" if path == "-" else path
-            raise InputError(f"two outputs would go to {name}. Give each its own file.")
-        if path == "-":
-            continue
-        if os.path.isdir(place):
-            raise InputError(f"{path}: this is a folder. Name a file to write.")
-        if os.path.isfile(path) and any(os.path.samefile(path, source) for source in files):
-            raise InputError(f"{path}: this output would overwrite an input. Choose another name.")
-        if not os.path.exists(path) and not os.access(os.path.dirname(place), os.W_OK):
-            raise InputError(f"{path}: its folder is missing or may not be written to. Choose another.")
+def _without_output(status: int) -> int:
+    """Python would try again, at exit, to write what standard output would not take."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return status
+
+
+@contextmanager
+def _logging(prog: str, is_quiet: bool) -> Iterator[logging.Logger]:
+    log, handler = logging.getLogger("cnvlet"), logging.StreamHandler()
+    handler.setFormatter(_LogFormat(prog))
+    log.setLevel(logging.ERROR if is_quiet else logging.INFO)
+    log.addHandler(handler)
+    try:
+        yield log
+    finally:
+        log.removeHandler(handler)
+
+
+@contextmanager
+def _stopping_cleanly() -> Iterator[None]:
+    """As an exception, a scheduler's stop signal or a lost terminal clears away unfinished outputs."""
+    with ExitStack() as restore:
+        for stop in (signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(stop) != signal.SIG_IGN:  # As under nohup.
+                restore.callback(signal.signal, stop, signal.signal(stop, lambda number, _: sys.exit(128 + number)))
+        yield
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Python would walk the libraries' many objects again and again as they load, and once more at exit."""
+    usual = gc.get_threshold()
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def require_with(option: str, given: object, needed: str, other: object) -> None:
     if given and not other:
         raise InputError(f"{option} needs {needed}. Give both.")
-
-
-def require_distinct(paths: Sequence[str]) -> None:
-    """For inputs that are meant to be different samples or lanes."""
-    places = [os.path.realpath(path) for path in paths]
-    for number, place in enumerate(places):
-        if place in places[:number]:
-            raise InputError(f"{paths[number]}: this file is given twice. Give each once.")
 
 
 @contextmanager
@@ -198,11 +177,6 @@ def progress_bar(options: argparse.Namespace) -> Iterator[Callable[[int, int | N
             bar.update(done)
 
         yield advance
-
-
-def paths_of(options: argparse.Namespace, role: type[str]) -> list[str]:
-    values = [item for value in vars(options).values() for item in (value if isinstance(value, list) else [value])]
-    return [value for value in values if isinstance(value, role)]
 
 
 def _limit_library_threads(threads: int) -> None:

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Sequence
 
 from cnvlet.shared.depth.options import EM, GAM
-from cnvlet.tools import frame
+from cnvlet.tools import frame, paths
 from cnvlet.tools.options import add_as_published, add_normalize_options, add_reference, normalize_options
 
 
@@ -21,7 +21,7 @@ def build_parser() -> frame.Parser:
     add_reference(parser, required=False, purpose="; not needed for a matrix with a gc column")
     add("--sample", metavar="COLUMN", help="the column to take from a count matrix")
     add("--tumor", action="store_true", help="the sample is a tumour, whose contigs may lie at any level")
-    add("--starts", type=frame.Input, metavar="FILE", help="the table from bam-counts --starts, for the gam method")
+    add("--starts", type=paths.Input, metavar="FILE", help="the table from bam-counts --starts, for the gam method")
     add_normalize_options(parser, EM)
     add_as_published(parser)
     parser.add_common_options()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from cnvlet.shared.errors import InputError
-from cnvlet.tools import frame
+from cnvlet.tools import frame, paths
 from cnvlet.tools import options as shared
 
 if TYPE_CHECKING:
@@ -27,22 +27,22 @@ def build_parser() -> frame.Parser:
     add = parser.add_argument
     add(
         "sites",
-        type=frame.Input,
+        type=paths.Input,
         help="from merge-calls --sites, or calls in any form that it reads; - is standard input",
     )
     add(
-        "samples", type=frame.Input, nargs="+",
+        "samples", type=paths.Input, nargs="+",
         help="reads, a depth and an evidence table for each sample, or the --readings of earlier runs; "
         "for exomes, the tables from panel-normalize",
     )  # fmt: skip
     parser.add_output("the VCF")
     add(
-        "--vcf-index", type=frame.Output, metavar="FILE", help="compress the VCF and index it: CSI if FILE ends in .csi"
+        "--vcf-index", type=paths.Output, metavar="FILE", help="compress the VCF and index it: CSI if FILE ends in .csi"
     )
     add("--pass-only", action="store_true", help="leave out the sites that did not pass")
-    add("--calls", type=frame.Output, metavar="FILE", help="also write a calls table, with a row for each carrier")
-    add("--readings", type=frame.Output, metavar="FILE", help="also write what the samples showed, to add others later")
-    add("--checks", type=frame.Output, metavar="FILE", help="also write the Mendelian and concordance rates")
+    add("--calls", type=paths.Output, metavar="FILE", help="also write a calls table, with a row for each carrier")
+    add("--readings", type=paths.Output, metavar="FILE", help="also write what the samples showed, to add others later")
+    add("--checks", type=paths.Output, metavar="FILE", help="also write the Mendelian and concordance rates")
     shared.add_reference(parser, required=False, purpose="; needed for reads")
     shared.add_genes(parser)
     shared.add_cohort_options(parser)
@@ -62,7 +62,7 @@ def genotype_sites(options: argparse.Namespace) -> None:
 
     frame.require_with("--vcf-index", options.vcf_index, "-o FILE", options.output != "-")
     frame.require_with("--checks", options.checks, "--ped or --replicates", options.ped or options.replicates)
-    frame.require_distinct(options.samples)
+    paths.require_distinct(options.samples)
     given, reference = read_calls(options.sites), Reference(options.reference) if options.reference else None
     given = given.passing() if options.pass_only else given
     is_exome = (header := peek_header(options.samples[0])) is not None and header.kind == "panel-depth"

@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Sequence
 
-from cnvlet.tools import frame
+from cnvlet.tools import frame, paths
 from cnvlet.tools.options import add_as_published, add_map, add_snvs
 
 
@@ -21,13 +21,13 @@ def build_parser() -> frame.Parser:
         "canoes: exomes and gene panels",
     )  # fmt: skip
     parser.add_argument(
-        "--evidence", type=frame.Input, metavar="FILE", help="for pse: the table from bam-counts --evidence"
+        "--evidence", type=paths.Input, metavar="FILE", help="for pse: the table from bam-counts --evidence"
     )
     add_snvs(parser)
     add_map(parser)
     parser.add_argument(
         "--paralogs",
-        type=frame.Output,
+        type=paths.Output,
         metavar="FILE",
         help="also write the copy number of each of the map's paralog sets",
     )

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Sequence
 
 from cnvlet.shared.errors import InputError
-from cnvlet.tools import frame
+from cnvlet.tools import frame, paths
 from cnvlet.tools import options as shared
 
 
@@ -17,8 +17,8 @@ def build_parser() -> frame.Parser:
         "jacg-features -r ref.fa calls.bed s.depth.tsv s.evidence.tsv > features.tsv",
     )
     add = parser.add_argument
-    add("calls", type=frame.Input, help="calls in any form that merge-calls reads; - is standard input")
-    add("samples", type=frame.Input, nargs="+", metavar="sample", help="its reads, or its depth and evidence tables")
+    add("calls", type=paths.Input, help="calls in any form that merge-calls reads; - is standard input")
+    add("samples", type=paths.Input, nargs="+", metavar="sample", help="its reads, or its depth and evidence tables")
     parser.add_output("the calls with their features")
     shared.add_reference(parser, required=True)
     shared.add_feature_tables(parser)

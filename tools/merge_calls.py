@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from cnvlet.shared.cohort.options import MergeOptions
 from cnvlet.shared.errors import InputError, some_of
-from cnvlet.tools import frame
+from cnvlet.tools import frame, paths
 
 
 def build_parser() -> frame.Parser:
@@ -16,7 +16,7 @@ def build_parser() -> frame.Parser:
         "merge-calls calls.bed delly.bcf cnvnator.txt > merged.bed\nmerge-calls --sites cohort/*.bed > sites.bed",
     )
     add, usual = parser.add_argument, MergeOptions()
-    add("calls", type=frame.Input, nargs="+", help="the files of calls; - is standard input")
+    add("calls", type=paths.Input, nargs="+", help="the files of calls; - is standard input")
     parser.add_output("the merged calls")
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--sites", action="store_true", help="merge across samples")
@@ -47,8 +47,8 @@ def merge(options: argparse.Namespace) -> None:
     from cnvlet.shared.formats.calls import write_calls
     from cnvlet.shared.formats.outputs import Outputs
 
-    frame.require_distinct(options.calls)
-    names = frame.source_names(options.calls, options.names)
+    paths.require_distinct(options.calls)
+    names = paths.source_names(options.calls, options.names)
     if unknown := [name for name in options.priority if name not in names]:
         raise InputError(f"--priority names {some_of(unknown)}, but the files are {some_of(names)}. Use those names.")
     settings = MergeOptions(options.overlap, options.min_support, options.priority, options.keep_failed)

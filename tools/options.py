@@ -12,7 +12,8 @@ from cnvlet.shared.judge.options import OVERTURNING, JudgeOptions
 from cnvlet.shared.reads.options import DUPLICATE_FLAG, EXCLUDED_FLAGS, TARGET_MAPQ, ScanOptions
 from cnvlet.shared.recipes.options import CohortOptions
 from cnvlet.shared.report.options import EXOME_PICTURES, PICTURES
-from cnvlet.tools.frame import Input, Parser, comma_list, number_between, whole_number
+from cnvlet.tools.frame import Parser, comma_list, number_between, whole_number
+from cnvlet.tools.paths import Input
 
 
 def add_reference(parser: Parser, required: bool, purpose: str = "") -> None:

@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Sequence
 
-from cnvlet.tools import frame
+from cnvlet.tools import frame, paths
 from cnvlet.tools import options as shared
 
 
@@ -17,12 +17,12 @@ def build_parser() -> frame.Parser:
     )
     add = parser.add_argument
     add(
-        "counts", type=frame.Input, nargs="*", default=[frame.Input("-")],
+        "counts", type=paths.Input, nargs="*", default=[paths.Input("-")],
         help="tables from bam-counts --targets, or count matrices (default: standard input)",
     )  # fmt: skip
     parser.add_output("the panel-depth table")
-    add("--save-panel", type=frame.Output, metavar="FILE", help="also write the samples that pass QC as a panel")
-    add("--poor-targets", type=frame.Output, metavar="FILE", help="also list the targets that are too poor to call")
+    add("--save-panel", type=paths.Output, metavar="FILE", help="also write the samples that pass QC as a panel")
+    add("--poor-targets", type=paths.Output, metavar="FILE", help="also list the targets that are too poor to call")
     shared.add_reference(parser, required=False, purpose="; it gives GC content to counts that lack it")
     shared.add_panel_options(parser)
     shared.add_ped(parser)
@@ -42,7 +42,7 @@ def normalize(options: argparse.Namespace) -> None:
     from cnvlet.shared.formats.table_io import write_table
     from cnvlet.shared.genome.reference import Reference
 
-    frame.require_distinct(options.counts)
+    paths.require_distinct(options.counts)
     batch = on_reference(read_batch(options.counts), Reference(options.reference) if options.reference else None)
     saved = read_panel(options.panel) if options.panel else None
     pedigree = read_ped(options.ped, batch.counts) if options.ped else {}

@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Sequence
 
-from cnvlet.tools import frame
+from cnvlet.tools import frame, paths
 
 
 def build_parser() -> frame.Parser:
@@ -14,7 +14,7 @@ def build_parser() -> frame.Parser:
         "paralog-map ref.fa --read-length 150 -o ref.150.map.tsv.gz",
     )
     add = parser.add_argument
-    add("reference", type=frame.Input, help="the FASTA, plain or bgzipped")
+    add("reference", type=paths.Input, help="the FASTA, plain or bgzipped")
     parser.add_output("the map table")
     add("--read-length", type=frame.whole_number(30, 1000), default=150, metavar="BP", help="(default: 150)")
     add(

@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Sequence
 
-from cnvlet.tools import frame
+from cnvlet.tools import frame, paths
 from cnvlet.tools.options import add_as_published
 
 
@@ -17,10 +17,10 @@ def build_parser() -> frame.Parser:
     parser.add_piped_input("calls", "a calls table, a BED with DEL or DUP in its fourth column, or a VCF")
     parser.add_output("the calls table")
     parser.add_argument(
-        "--evidence", type=frame.Input, required=True, metavar="FILE", help="the table from bam-counts --evidence"
+        "--evidence", type=paths.Input, required=True, metavar="FILE", help="the table from bam-counts --evidence"
     )
     parser.add_argument(
-        "--depth", type=frame.Input, metavar="FILE",
+        "--depth", type=paths.Input, metavar="FILE",
         help="the table from gc-normalize; it gives copy numbers and rejects false junctions",
     )  # fmt: skip
     parser.add_argument("--given-only", action="store_true", help="refine the given calls and add none")

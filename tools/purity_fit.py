@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Sequence
 
-from cnvlet.tools import frame
+from cnvlet.tools import frame, paths
 from cnvlet.tools.options import add_purity_options
 
 
@@ -17,7 +17,7 @@ def build_parser() -> frame.Parser:
     parser.add_piped_input("segments", "the table from bic-segment --segments")
     parser.add_output("the segments with their copy numbers")
     parser.add_argument(
-        "--calls", type=frame.Output, metavar="FILE", help="also write the calls that follow from the fit"
+        "--calls", type=paths.Output, metavar="FILE", help="also write the calls that follow from the fit"
     )
     add_purity_options(parser, "--ploidy")
     parser.add_common_options()

@@ -3,10 +3,12 @@
 import argparse
 import os
 from collections.abc import Sequence
+from pathlib import Path
 
 from cnvlet.shared.depth.options import EM, GAM
 from cnvlet.shared.errors import InputError
-from cnvlet.tools import frame
+from cnvlet.shared.paths import identity
+from cnvlet.tools import frame, paths
 from cnvlet.tools import options as shared
 
 
@@ -82,7 +84,7 @@ def build_parser() -> frame.Parser:
 
 def _add_samples(parser: frame.Parser) -> None:
     parser.add_argument(
-        "samples", type=frame.Input, nargs="+", metavar="READS",
+        "samples", type=paths.Input, nargs="+", metavar="READS",
         help="BAM, CRAM or SAM, sorted by position; - for standard input. A sample's kept depth and evidence tables "
         "may stand for its reads",
     )  # fmt: skip
@@ -91,11 +93,11 @@ def _add_samples(parser: frame.Parser) -> None:
 
 def _add_exome(parser: frame.Parser) -> None:
     add = parser.add_argument
-    add("samples", type=frame.Input, nargs="*", metavar="READS", help="BAM, CRAM or SAM, sorted by position")
+    add("samples", type=paths.Input, nargs="*", metavar="READS", help="BAM, CRAM or SAM, sorted by position")
     shared.add_targets(parser)
     shared.add_reference(parser, required=False, purpose="; not needed for --counts")
     add(
-        "--counts", type=frame.Input, action="append", default=[], metavar="MATRIX",
+        "--counts", type=paths.Input, action="append", default=[], metavar="MATRIX",
         help="counts instead of reads: a matrix, or a table from bam-counts --targets. May be repeated",
     )  # fmt: skip
     add("--save-panel", action="store_true", help="also write the samples that pass QC as panel.tsv.gz")
@@ -111,7 +113,7 @@ def _add_judge(parser: frame.Parser) -> None:
     _add_samples(parser)
     shared.add_reference(parser, required=True)
     parser.add_argument(
-        "--calls", type=frame.Input, action="append", required=True, metavar="FILE",
+        "--calls", type=paths.Input, action="append", required=True, metavar="FILE",
         help="calls in any form that merge-calls reads. May be repeated",
     )  # fmt: skip
     shared.add_model(parser)
@@ -132,11 +134,11 @@ def _add_somatic(parser: frame.Parser) -> None:
         help="the tumour's BAM, CRAM or SAM, or its column of --counts",
     )
     add("--normal", metavar="READS|COLUMN", help="the same for its matched normal")
-    add("--counts", type=frame.Input, metavar="MATRIX", help="counts per bin instead of reads")
+    add("--counts", type=paths.Input, metavar="MATRIX", help="counts per bin instead of reads")
     shared.add_reference(parser, required=False, purpose="; not needed for --counts with a gc column")
     add(
         "--snvs",
-        type=frame.Input,
+        type=paths.Input,
         metavar="VCF",
         help="inherited SNVs, whose alleles are counted in the tumour's reads",
     )
@@ -173,7 +175,7 @@ def run_somatic(options: argparse.Namespace) -> None:
             raise InputError("--snvs, --regions, --bin-size and --sample need reads. With --counts, leave them out.")
     else:
         frame.require_with("--tumor without --counts", True, "the FASTA, as -r", options.reference)
-        options.tumor, options.normal = (path and frame.Input(path) for path in (options.tumor, options.normal))
+        options.tumor, options.normal = (path and paths.Input(path) for path in (options.tumor, options.normal))
     _check_folder(options)
     inputs = somatic.SomaticInputs(
         options.tumor, options.normal, options.counts, options.reference,
@@ -191,7 +193,7 @@ def run_germline(options: argparse.Namespace) -> None:
     from cnvlet.shared.recipes import germline
 
     _check_folder(options)
-    frame.require_distinct(options.samples)
+    paths.require_distinct(options.samples)
     settings = germline.GermlineOptions(
         shared.scan_options(options, evidence=True), shared.normalize_options(options), shared.cohort_options(options),
         options.map, options.snvs, options.model,
@@ -206,7 +208,7 @@ def run_exome(options: argparse.Namespace) -> None:
     if bool(options.counts) == bool(options.samples) or bool(options.samples) != bool(options.targets):
         raise InputError("give either reads with --targets and -r, or --counts.")
     _check_folder(options)
-    frame.require_distinct([*options.samples, *options.counts])
+    paths.require_distinct([*options.samples, *options.counts])
     inputs = exome.ExomeInputs(options.samples, options.targets, options.counts, options.reference, options.panel)
     settings = exome.ExomeOptions(
         shared.target_scan_options(options), shared.panel_options(options),
@@ -221,8 +223,8 @@ def run_judge(options: argparse.Namespace) -> None:
     from cnvlet.shared.recipes import judge
 
     _check_folder(options)
-    frame.require_distinct([*options.samples, *options.calls])
-    call_files = dict(zip(frame.source_names(options.calls, None), options.calls, strict=True))
+    paths.require_distinct([*options.samples, *options.calls])
+    call_files = dict(zip(paths.source_names(options.calls, None), options.calls, strict=True))
     settings = judge.JudgeRecipeOptions(
         *shared.revisit_options(options), shared.cohort_options(options),
         JudgeOptions(options.threshold, as_published=options.as_published),
@@ -246,8 +248,12 @@ def _check_folder(options: argparse.Namespace) -> None:
 
     if os.path.exists(options.output) and not os.path.isdir(options.output):
         raise InputError(f"{options.output}: this is a file. Name a folder for the results.")
-    results = [os.path.join(options.output, name) for name in files.ALL if os.path.isdir(options.output)]
-    frame.check_paths(frame.paths_of(options, frame.Input), results)
+    folder = Path(options.output)
+    results = [own / name for own in (folder, *folder.glob(f"{files.SAMPLES}/*")) for name in files.ALL]
+    # Kept tables that stand for a sample's reads are not written again.
+    kept = {identity(path) for path in getattr(options, "samples", ())}
+    results = [own for own in results if own.exists() and not (own.name in files.KEPT and identity(str(own)) in kept)]
+    paths.check_paths(paths.paths_of(options, paths.Input), list(map(str, results)))
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.judge.options import FEWEST_CALLERS, TrainOptions
-from cnvlet.tools import frame
+from cnvlet.tools import frame, paths
 from cnvlet.tools import options as shared
 
 
@@ -18,14 +18,14 @@ def build_parser() -> frame.Parser:
         "rf-train --ped trios.ped --known dgv.bed */features.tsv -o model.npz",
     )
     add = parser.add_argument
-    add("tables", type=frame.Input, nargs="+", help="tables from jacg-features; - is standard input")
+    add("tables", type=paths.Input, nargs="+", help="tables from jacg-features; - is standard input")
     parser.add_output("the model")
-    add("--report", type=frame.Output, metavar="FILE", help="also write each forest's out-of-bag error as a table")
-    add("--importances", type=frame.Output, metavar="FILE", help="also test each feature against shuffled ones")
+    add("--report", type=paths.Output, metavar="FILE", help="also write each forest's out-of-bag error as a table")
+    add("--importances", type=paths.Output, metavar="FILE", help="also test each feature against shuffled ones")
     labels = parser.add_mutually_exclusive_group().add_argument
-    labels("--truth", type=frame.Input, metavar="FILE", help="the true CNVs; every other call is false")
-    labels("--ped", type=frame.Input, metavar="FILE", help="trios, whose calls were united by merge-calls")
-    add("--known", type=frame.Input, metavar="FILE", help="with --ped: known CNVs, which are never taken as false")
+    labels("--truth", type=paths.Input, metavar="FILE", help="the true CNVs; every other call is false")
+    labels("--ped", type=paths.Input, metavar="FILE", help="trios, whose calls were united by merge-calls")
+    add("--known", type=paths.Input, metavar="FILE", help="with --ped: known CNVs, which are never taken as false")
     add(
         "--min-callers", type=frame.whole_number(1), default=FEWEST_CALLERS, metavar="N",
         help=f"with --ped: how many callers a true call needs (default: {FEWEST_CALLERS})",
@@ -55,7 +55,7 @@ def train_forests(options: argparse.Namespace) -> None:
     from cnvlet.shared.judge.training import importances, train
 
     frame.require_with("--known", options.known, "--ped", options.ped)
-    frame.require_distinct(options.tables)
+    paths.require_distinct(options.tables)
     if options.output == "-" and sys.stdout.isatty():
         raise InputError("a model is no text. Name a file for it with -o.")
     required = [*labels.PLACE, "sample", SUPPORT] if options.ped else labels.PLACE if options.truth else [labels.LABEL]

@@ -5,13 +5,14 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
 import pysam
 
 from cnvlet.shared.errors import InputError
+from cnvlet.shared.paths import is_stream
 
 Content = TypeVar("Content")
 
@@ -31,25 +32,36 @@ class Outputs:
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         with self._cleanup:
             if failure is None:
-                for path, staged in self._staged.items():
-                    staged.replace(os.path.realpath(path))
+                for path in filter(is_stream, self._staged):
+                    with _open_stream(path) as stream, open(self._staged[path], "rb") as staged:
+                        shutil.copyfileobj(staged, stream)
+                try:
+                    self._move_into_place()
+                finally:  # Once the first has moved, even Ctrl-C must not leave old files among the new.
+                    self._move_into_place()
+
+    def _move_into_place(self) -> None:
+        for path, staged in self._staged.items():
+            if not is_stream(path) and staged.exists():
+                with suppress(FileNotFoundError):
+                    shutil.copymode(path, staged)  # A private file stays private.
+                staged.replace(os.path.realpath(path))
 
     @contextmanager
     def open(self, path: str, compress: bool = False) -> Iterator[BinaryIO]:
         """Open `-`, a pipe or a file. A file whose name ends in `.gz` is compressed with bgzip."""
-        if path == "-":
-            yield sys.stdout.buffer
-            sys.stdout.buffer.flush()
-        elif os.path.exists(path) and not os.path.isfile(path):
-            with open(path, "wb") as stream:
+        compress |= path.endswith(".gz")
+        if is_stream(path) and not compress:
+            with _open_stream(path) as stream:
                 yield stream
-        else:
-            staged = self.stage(path)
-            plain = staged.with_name("plain") if compress or path.endswith(".gz") else staged
+            return
+        staged = self.stage(path)
+        plain = staged.with_name("plain") if compress else staged
+        with _naming(path):
             with open(plain, "wb") as stream:
                 yield stream
-            if plain != staged:
-                pysam.tabix_compress(str(plain), str(staged))
+            if compress:
+                pysam.tabix_compress(str(plain), str(staged), force=True)
                 plain.unlink()
 
     def write(self, path: str | None, writer: Callable[[Content, BinaryIO], None], content: Content) -> None:
@@ -62,7 +74,8 @@ class Outputs:
         """Where to write the file that will become `path`."""
         if path not in self._staged:
             try:
-                folder = tempfile.mkdtemp(prefix=".cnvlet-", dir=os.path.dirname(os.path.realpath(path)))
+                beside = None if is_stream(path) else os.path.dirname(os.path.realpath(path))
+                folder = tempfile.mkdtemp(prefix=".cnvlet-", dir=beside)
             except OSError as error:
                 raise InputError(f"{path}: cannot be written ({error.strerror}). Choose another folder.") from error
             self._cleanup.callback(shutil.rmtree, folder)
@@ -71,12 +84,33 @@ class Outputs:
 
     def index_vcf(self, vcf_path: str, index_path: str) -> None:
         """Index a staged, compressed VCF: CSI if the name says so, else TBI."""
-        pysam.tabix_index(
-            str(self.stage(vcf_path)),
-            preset="vcf",
-            index=str(self.stage(index_path)),
-            csi=index_path.endswith(".csi"),
-        )
+        vcf, index = str(self.stage(vcf_path)), str(self.stage(index_path))
+        with _naming(index_path):
+            pysam.tabix_index(vcf, preset="vcf", index=index, csi=index_path.endswith(".csi"))
+
+
+@contextmanager
+def _open_stream(path: str) -> Iterator[BinaryIO]:
+    with _naming("standard output" if path == "-" else path):
+        if path == "-":
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
+        else:
+            with open(path, "ab") as stream:  # /dev/stderr may stand for a file that the shell has opened.
+                yield stream
+
+
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    """A failed write does not know its file, and one in htslib does not know its cause."""
+    pysam.set_verbosity(0)
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        cause = error.strerror or "the write failed"
+        raise InputError(f"{name}: cannot be written ({cause}). Check the free space there and in TMPDIR.") from error
 
 
 @contextmanager

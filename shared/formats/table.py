@@ -24,7 +24,7 @@ class SpooledColumn:
     def __init__(self, dtype: np.dtype[np.generic]) -> None:
         self._dtype = dtype
         self._file = tempfile.TemporaryFile(prefix="cnvlet-")  # noqa: SIM115 - it lives as long as the column
-        weakref.finalize(self, self._file.close)
+        weakref.finalize(self, self._file.raw.close)  # What is still buffered is not wanted, and may not fit.
 
     def append(self, values: Array) -> None:
         self._file.write(np.ascontiguousarray(values, self._dtype).data)

@@ -1,10 +1,9 @@
 """What chance alone does to a segment's ratio: the dispersion at each scale, and the paper's permutation test."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.ndimage import median_filter
-from scipy.special import ndtr
 
 from cnvlet.shared.arrays import SD_PER_MAD, Array, block_sums, divide
 from cnvlet.shared.segment.bic import SCALES
@@ -56,6 +55,8 @@ def dispersion_by_scale(stretches: Sequence[tuple[Array, Array]]) -> Array:
 
 def without_lone_outliers(observed: Array, expected: Array, dispersion: Array, bin_size: int) -> Array:
     """Bring bins that are far from all their near neighbours to their level, as is usual before segmenting a tumour."""
+    from scipy.ndimage import median_filter  # Slow to import, and only tumours need it.
+
     smoothed, factor = observed.copy(), REAL_FACTOR_IF_LONG if bin_size >= LONG_BIN else REAL_FACTOR
     for lane in range(observed.shape[1]):
         ratios = divide(observed[:, lane], expected[:, lane])
@@ -82,5 +83,4 @@ class Permutations:
     def p_values(self, log2: Array, bins: Array) -> Array:
         drawn = np.minimum(bins, MOST_DRAWN)
         sd = self._sd[drawn - 1] * np.sqrt(drawn / bins)
-        p_values: Array = 2 * ndtr(-np.abs(log2 - self._mean[drawn - 1]) / sd)
-        return p_values
+        return np.array([math.erfc(z / math.sqrt(2)) for z in np.abs(log2 - self._mean[drawn - 1]) / sd])
