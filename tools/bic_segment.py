@@ -37,13 +37,17 @@ def build_parser() -> frame.Parser:
 def segment(options: argparse.Namespace) -> None:
     from cnvlet.shared.formats.calls import write_calls
     from cnvlet.shared.formats.outputs import Outputs
+    from cnvlet.shared.formats.schemas import PAIR_COLUMNS
     from cnvlet.shared.formats.seg import write_seg
     from cnvlet.shared.formats.table_io import read_table, write_table
     from cnvlet.shared.segment.bic_caller import call_bic
     from cnvlet.shared.segment.lanes import Lanes
 
     paths.require_distinct([*options.depth, *options.normal])
-    sample, normal = ({path: read_table(path, "depth") for path in own} for own in (options.depth, options.normal))
+    sample, normal = (
+        {path: read_table(path, "depth", unused=PAIR_COLUMNS) for path in own}
+        for own in (options.depth, options.normal)
+    )
     settings = BicOptions(options.tumor or bool(normal), options.penalty, options.as_published)
     segments, calls = call_bic(Lanes.of(sample, normal, settings), options.threads)
     with Outputs() as outputs:

@@ -61,10 +61,12 @@ def _call_pse(options: argparse.Namespace) -> None:
     from cnvlet.shared.formats.header import require_same_sample
     from cnvlet.shared.formats.inputs import display_name
     from cnvlet.shared.formats.outputs import Outputs
+    from cnvlet.shared.formats.schemas import BASES_COLUMNS
     from cnvlet.shared.formats.table_io import read_table
     from cnvlet.shared.segment.pse_calls import call_pse
 
-    depth, evidence = read_table(options.depth, "depth"), read_table(options.evidence, "evidence")
+    depth = read_table(options.depth, "depth", unused=("insert_shift", "insert_sd", "gc"))
+    evidence = read_table(options.evidence, "evidence", unused=BASES_COLUMNS)
     require_same_sample({options.depth: depth.header, options.evidence: evidence.header})
     calls = call_pse(depth, evidence, display_name(options.depth), options.as_published, options.threads)
     with Outputs() as outputs:
@@ -74,17 +76,16 @@ def _call_pse(options: argparse.Namespace) -> None:
 def _call_erds(options: argparse.Namespace) -> None:
     from cnvlet.shared.formats.calls import write_calls
     from cnvlet.shared.formats.outputs import Outputs
-    from cnvlet.shared.formats.table_io import read_table
     from cnvlet.shared.genome.genome_map import read_map
     from cnvlet.shared.genome.sites import load_snvs
     from cnvlet.shared.segment.erds_calls import call_erds
     from cnvlet.shared.segment.paralog_calls import sum_paralogs, write_set_copies
     from cnvlet.shared.segment.sample_depth import SampleDepth
 
-    table, source = read_table(options.depth, "depth"), "the depth table"
+    depth = SampleDepth.read(options.depth, options.as_published)
+    table, source = depth.table, "the depth table"
     snvs = load_snvs(options.snvs, table.header.sample, table.header.contigs, source) if options.snvs else {}
     sets = read_map(options.map, table.header, source).paralog_sets if options.map else []
-    depth = SampleDepth(table, options.as_published)
     calls, totals = sum_paralogs(call_erds(depth, snvs, options.threads), depth, sets)
     with Outputs() as outputs:
         outputs.write(options.paralogs, write_set_copies, totals)

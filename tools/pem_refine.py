@@ -42,7 +42,7 @@ def refine(options: argparse.Namespace) -> None:
     # First, because in one long pipe the other tables are complete only when the calls arrive.
     given = read_calls(options.calls)
     evidence = read_table(options.evidence, "evidence")
-    depth = SampleDepth(read_table(options.depth, "depth"), options.as_published) if options.depth else None
+    depth = SampleDepth.read(options.depth, options.as_published) if options.depth else None
     headers = {options.evidence: evidence.header, options.calls: given.header}
     require_same_sample(headers | ({options.depth: depth.table.header} if depth else {}))
     source, discover = display_name(options.calls), not options.given_only

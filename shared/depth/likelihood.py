@@ -97,9 +97,9 @@ class DepthMeter:
             cuts = np.linspace(self._totals[first, 1], self._totals[last, 1], PARTS + 1)
             reads, per_copy = np.diff(self._totals[np.searchsorted(self._running_per_copy, cuts), :2], axis=0).T
             copies = divide(reads, per_copy, np.nan)
-            is_usual = (
-                np.abs(copies - np.nanquantile(copies, 0.5, axis=1, method="lower")[:, None]) <= 0.3 + 0.1 * copies
-            )
+            # np.nanquantile takes the rows one by one.
+            median = np.take_along_axis(np.sort(copies), ((per_copy > 0).sum(axis=1, keepdims=True) - 1) // 2, axis=1)
+            is_usual = np.abs(copies - median) <= 0.3 + 0.1 * copies
             usual = (reads * is_usual).sum(axis=1) / (per_copy * is_usual).sum(axis=1)
             depths.reads[long] = np.where(is_usual.all(axis=1), depths.reads[long], usual * depths.per_copy[long])
         return depths

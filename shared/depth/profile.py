@@ -31,6 +31,10 @@ class Profile:
     def __len__(self) -> int:
         return len(self.start)
 
+    @property
+    def piled(self) -> list[tuple[int, int]]:
+        return [(start, end) for start, end, _ in self.pileups]
+
     def where(self, bins: Array) -> "Profile":
         """A copy of some of the bins, chosen by a mask or by number."""
         arrays = self.start, self.end, self.count, self.per_copy, self.weight, self.copies, self.background

@@ -85,6 +85,8 @@ EVIDENCE = np.dtype(
         ("anchor_bases", f"S{FLANK_BASES}"),
     ]
 )
+# What only some steps read.
+PAIR_COLUMNS, BASES_COLUMNS = INSERTS.names or (), ("gap_bases", "anchor_bases")
 
 
 def types_of(*records: np.dtype[np.void]) -> dict[str, np.dtype[np.generic]]:

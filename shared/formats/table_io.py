@@ -3,9 +3,9 @@
 import io
 import os
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import BinaryIO
 
@@ -16,12 +16,12 @@ from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.header import MADE_BY, Header, parse_header, require_kind
 from cnvlet.shared.formats.inputs import display_name, line_error, numbered_lines, open_bytes
-from cnvlet.shared.formats.schemas import LABELS, MAY_BE_MISSING, MAY_BE_NEGATIVE, REQUIRED, column_type
+from cnvlet.shared.formats.schemas import LABELS, MAY_BE_MISSING, MAY_BE_NEGATIVE, REQUIRED, TEXT, column_type
 from cnvlet.shared.formats.table import Table, TableBuilder
 from cnvlet.shared.parallel import map_stream
 
 ROWS_PER_WRITE, CELLS_PER_WRITE = 50_000, 10_000_000
-MOST_WRITING_THREADS = 4
+MOST_THREADS = 4
 BYTES_PER_READ = 8 << 20
 LONGEST_LINE = 64 << 20
 
@@ -40,7 +40,7 @@ def write_table(table: Table, stream: BinaryIO, threads: int = 1) -> None:
         map_stream(
             text_of,
             table.batches(min(ROWS_PER_WRITE, CELLS_PER_WRITE // len(table.columns) + 1)),
-            min(threads, MOST_WRITING_THREADS),
+            min(threads, MOST_THREADS),
         )
     )
 
@@ -56,9 +56,10 @@ def _as_tsv(frame: pl.DataFrame) -> memoryview:
     return text.getbuffer()
 
 
-def read_table(path: str, kind: str, other_kind: str | None = None) -> Table:
+def read_table(path: str, kind: str, other_kind: str | None = None, unused: Collection[str] = ()) -> Table:
+    """The `unused` columns are skipped, to save time."""
     with open_bytes(path) as stream:
-        return parse_table(path, stream, kind, other_kind)
+        return parse_table(path, stream, kind, other_kind, unused)
 
 
 def is_table(stream: BinaryIO) -> bool:
@@ -78,38 +79,23 @@ def peek_header(path: str) -> Header | None:
         return parse_header(path, takewhile(lambda numbered: numbered[1].startswith("##"), lines))
 
 
-def parse_table(path: str, stream: BinaryIO, kind: str, other_kind: str | None = None) -> Table:
-    header, names, number = _read_preamble(path, stream, kind, other_kind)
-    kind = header.kind
-    types = {name: column_type(kind, name) for name in names[1:]}
-    builder = TableBuilder(types)
-    last_start = 0
-    for text in _whole_lines(path, stream, kind):
-        frame = _parse(path, number, text, types)
-        columns = {name: _from_text(frame[name], dtype) for name, dtype in types.items()}
-        contigs = frame["chrom"].rle().struct.unnest()
-        sizes, firsts = contigs["len"].to_numpy(), np.cumsum(contigs["len"].to_numpy(), dtype=np.int64)
-        firsts -= sizes
-        added: dict[str, int] = {}
-        going_on = next(reversed(builder.rows), None)
-        for contig, size, first in zip(contigs["value"], sizes.tolist(), firsts.tolist(), strict=True):
-            if contig not in header.contigs:
-                raise line_error(path, number + first, f"contig {contig} has no ##contig line. Make the table again.")
-            if contig in added or (contig in builder.rows and (first or contig != going_on)):
-                raise line_error(path, number + first, f"contig {contig} appears twice. Keep the rows in order.")
-            added[contig] = size
-        before = np.roll(columns["start"], 1)
-        before[firsts] = 0
-        before[0] = last_start * (next(iter(added)) == going_on)
-        _check_places(path, number, columns, before, np.repeat([header.contigs[contig] for contig in added], sizes))
-        builder.extend(added, columns)
-        last_start = int(columns["start"][-1])
-        number += len(frame)
+def parse_table(
+    path: str, stream: BinaryIO, kind: str, other_kind: str | None = None, unused: Collection[str] = ()
+) -> Table:
+    header, names, first_number = _read_preamble(path, stream, kind, other_kind)
+    types = {name: column_type(header.kind, name) for name in names[1:] if name not in unused}
+    builder, last_start = TableBuilder(types), 0
+    texts = _whole_lines(path, stream, header.kind, first_number)
+    threads = min(pl.thread_pool_size(), MOST_THREADS)
+    with closing(map_stream(lambda text: _parse(path, *text, names, types), texts, threads)) as parts:
+        for part in parts:
+            builder.extend(_checked_sizes(path, part, header.contigs, builder.rows, last_start), part.columns)
+            last_start = int(part.columns["start"][-1])
     facts = dict(header.facts)
     promised = facts.pop("rows", None)
     table = builder.finish(replace(header, facts=facts))
     if len(table) != promised:
-        raise _cut_short(path, kind, f"it has {len(table)} rows where its header says {promised}")
+        raise _cut_short(path, header.kind, f"it has {len(table)} rows where its header says {promised}")
     return table
 
 
@@ -131,12 +117,18 @@ def _read_preamble(path: str, stream: BinaryIO, kind: str, other_kind: str | Non
     return header, names, len(lines) + 2
 
 
-def _whole_lines(path: str, stream: BinaryIO, kind: str) -> Iterator[bytes]:
+def _whole_lines(path: str, stream: BinaryIO, kind: str, number: int) -> Iterator[tuple[int, bytes]]:
+    """With the number of the first."""
     while text := stream.read(BYTES_PER_READ):
         text += stream.readline(LONGEST_LINE)
         if not text.endswith(b"\n"):
             raise _cut_short(path, kind, "its last line is incomplete")
-        yield text
+        yield number, text
+        number += _count(b"\n", text)
+
+
+def _count(letter: bytes, text: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord(letter)))
 
 
 def _cut_short(path: str, kind: str, sign: str) -> InputError:
@@ -146,32 +138,68 @@ def _cut_short(path: str, kind: str, sign: str) -> InputError:
     )
 
 
-def _parse(path: str, first_number: int, text: bytes, types: dict[str, np.dtype[np.generic]]) -> pl.DataFrame:
-    schema = {"chrom": pl.String()} | {name: _polars_type(name, dtype) for name, dtype in types.items()}
+@dataclass(frozen=True)
+class _Part:
+    first_number: int
+    contigs: list[tuple[int, str]]  # Each run of rows: its length and its contig.
+    columns: dict[str, Array]
+
+
+def _parse(
+    path: str, first_number: int, text: bytes, names: list[str], types: dict[str, np.dtype[np.generic]]
+) -> _Part:
+    schema = {name: _polars_type(name, types.get(name, TEXT)) for name in names}
     try:
-        frame = pl.read_csv(text, has_header=False, separator="\t", quote_char=None, schema=schema, ignore_errors=True)
-    except pl.exceptions.PolarsError as error:
-        for number, line in enumerate(text.splitlines(), first_number):
-            if line.decode().count("\t") != len(types):
-                raise line_error(path, number, f"the row needs {len(schema)} columns. Make the table again.") from error
-        raise
-    for name in ("chrom", *(name for name, dtype in types.items() if dtype.kind != "T")):
+        rows = pl.scan_csv(text, has_header=False, separator="\t", quote_char=None, schema=schema, ignore_errors=True)
+        frame = rows.select(pl.nth([names.index(name) for name in ("chrom", *types)])).collect()
+    except pl.exceptions.PolarsError:
+        frame = None
+    # polars does not look past the last column that is wanted.
+    if frame is None or _count(b"\t", text) != len(frame) * (len(names) - 1):
+        widths = enumerate((line.decode().count("\t") + 1 for line in text.splitlines()), first_number)
+        number = next((number for number, width in widths if width != len(names)), first_number)
+        raise line_error(path, number, f"the row needs {len(names)} columns. Make the table again.")
+    columns = {}
+    for name, dtype in {"chrom": TEXT, **types}.items():
         column = frame[name]
-        bad = column.is_null() & (name not in MAY_BE_MISSING)
-        if column.dtype.is_float():
-            bad |= (~column.is_finite() | ((column < 0) & (name not in MAY_BE_NEGATIVE))).fill_null(False)
+        is_required = name == "chrom" or (dtype.kind != "T" and name not in MAY_BE_MISSING)
+        bad = column.is_null().to_numpy() if is_required and column.has_nulls() else np.zeros(0, bool)
+        if name != "chrom" and not bad.any():
+            columns[name] = values = _from_text(column, dtype)
+            if dtype.kind == "f":
+                bad = ~((values >= 0) | (name in MAY_BE_NEGATIVE)) | ~np.isfinite(values)
+                bad &= column.is_not_null().to_numpy() if column.has_nulls() else True
         if bad.any():
-            number = first_number + bad.arg_true()[0]
+            number = first_number + int(bad.argmax())
             raise line_error(path, number, f"the {name} value is missing or invalid. Make the table again.")
-    return frame
+    return _Part(first_number, frame["chrom"].rle().struct.unnest().rows(), columns)
 
 
-def _check_places(path: str, number: int, columns: dict[str, Array], starts_before: Array, lengths: Array) -> None:
-    start, end = columns["start"], columns["end"]
-    bad = (start > end) | (end > lengths) | (start < starts_before)
+def _checked_sizes(
+    path: str, part: _Part, lengths: dict[str, int], earlier: dict[str, slice], last_start: int
+) -> dict[str, int]:
+    """The number of rows on each contig."""
+    start, end = part.columns["start"], part.columns["end"]
+    before, sizes, first = np.append(start.dtype.type(last_start), start[:-1]), {}, 0
+    for size, contig in part.contigs:
+        if (
+            contig not in lengths
+            or contig in sizes
+            or (contig in earlier and (first or contig != next(reversed(earlier))))
+        ):
+            problem = (
+                "appears twice. Keep the rows in order"
+                if contig in lengths
+                else "has no ##contig line. Make the table again"
+            )
+            raise line_error(path, part.first_number + first, f"contig {contig} {problem}.")
+        before[first] *= contig in earlier
+        sizes[contig], first = size, first + size
+    bad = (start > end) | (start < before) | (end > np.repeat([lengths[own] for own in sizes], list(sizes.values())))
     if bad.any():
         problem = "the row is out of order or outside its contig. Make the table again."
-        raise line_error(path, number + int(bad.argmax()), problem)
+        raise line_error(path, part.first_number + int(bad.argmax()), problem)
+    return sizes
 
 
 def _polars_type(name: str, dtype: np.dtype[np.generic]) -> pl.DataType:

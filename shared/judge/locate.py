@@ -104,9 +104,7 @@ def locate(sample: SampleTables, contig: str, sites: Sequence[Call], is_claimed:
         return None
     meter, coverage = DepthMeter(profile, sample.depth.noise), sample.coverage
     given, is_gain = np.stack(starts_and_ends(sites)), np.array([site.type == DUP for site in sites])
-    rows = load_rows(
-        sample.bundled_evidence, contig, [(start, end) for start, end, _ in profile.pileups], surroundings(given)
-    )
+    rows = load_rows(sample.bundled_evidence, contig, profile.piled, surroundings(given))
     stacks = stack_clips(rows.clips)
     is_exact = ~is_claimed & [site.is_precise for site in sites]
     found = find_junctions(rows, *stacks, fewest_pairs=2)

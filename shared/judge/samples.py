@@ -1,12 +1,12 @@
 """Samples as users give them: reads, the tables of an earlier scan, or earlier readings."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 
 from cnvlet.shared.errors import InputError, some_of
 from cnvlet.shared.formats.header import Header, require_same_reference, require_same_sample
-from cnvlet.shared.formats.schemas import SAMPLES
+from cnvlet.shared.formats.schemas import PAIR_COLUMNS, SAMPLES
 from cnvlet.shared.formats.table_io import peek_header, read_table
 from cnvlet.shared.genome.reference import Reference
 from cnvlet.shared.judge.locate import SampleTables
@@ -20,8 +20,8 @@ class KeptTables:
     depth: str
     evidence: str
 
-    def load(self, as_published: bool = False) -> SampleTables:
-        depth, evidence = read_table(self.depth, "depth"), read_table(self.evidence, "evidence")
+    def load(self, as_published: bool = False, unused: Collection[str] = PAIR_COLUMNS) -> SampleTables:
+        depth, evidence = read_table(self.depth, "depth", unused=unused), read_table(self.evidence, "evidence")
         require_same_sample({self.depth: depth.header, self.evidence: evidence.header})
         return SampleTables(SampleDepth(depth, as_published), evidence)
 

@@ -38,9 +38,7 @@ class _Refiner:
         length = self.lengths[contig]
         profile = self.depth.profile(contig, keep_mosaics=True)[0] if self.depth else None
         meter = DepthMeter(profile, self.depth.noise) if self.depth and profile else None
-        rows = load_rows(
-            self.evidence, contig, [(start, end) for start, end, _ in profile.pileups] if profile is not None else []
-        )
+        rows = load_rows(self.evidence, contig, profile.piled if profile is not None else [])
         stacks = stack_clips(rows.clips)
         junctions = find_junctions(rows, *stacks, fewest_pairs=1 if self.as_published else 2)
         if self.as_published:

@@ -11,9 +11,11 @@ import numpy as np
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.formats.bed import is_inside
 from cnvlet.shared.formats.header import Library
-from cnvlet.shared.formats.schemas import FLANK_BASES, Kind, Sides
+from cnvlet.shared.formats.schemas import BASES_COLUMNS, EVIDENCE, FLANK_BASES, Kind, Sides, types_of
 from cnvlet.shared.formats.table import Table
 from cnvlet.shared.reads.inserts import CONFIDENT_MAPQ
+
+Intervals = list[tuple[int, int]]
 
 TRUSTED_MAPQ = 30
 LEAST_WEIGHT = 0.2
@@ -59,20 +61,20 @@ class Rows:
     clips: Clips
 
 
-def load_rows(
-    evidence: Table, contig: str, ignored: list[tuple[int, int]], wanted: list[tuple[int, int]] | None = None
-) -> Rows:
+class _Abnormal:
     """Rows with an end in one of the `ignored` intervals are left out, and those without one in the `wanted`."""
-    names = ("start", "end", "kind", "sides", "start_mapq", "end_mapq", "library", "fragment", "anchored", "gap")
-    table = dict(zip(names, evidence.read(contig, *names), strict=True))
-    kind, sides = table["kind"], table["sides"]
-    is_kept = ~(is_inside(table["start"], ignored) | is_inside(table["end"], ignored))
-    if wanted is not None:
-        is_kept &= is_inside(table["start"], wanted) | is_inside(table["end"], wanted)
-    is_in_line = is_kept & ((sides == Sides.PLUS_MINUS) | (sides == Sides.MINUS_PLUS))
 
-    def select(rows: Array) -> dict[str, Array]:
-        part = {name: values[rows].astype(np.int64) for name, values in table.items()}
+    def __init__(self, evidence: Table, contig: str, ignored: Intervals, wanted: Intervals | None) -> None:
+        names = [name for name in types_of(EVIDENCE) if name not in BASES_COLUMNS]
+        self.columns = table = dict(zip(names, evidence.read(contig, *names), strict=True))
+        self._libraries, sides = evidence.header.libraries, table["sides"]
+        self.is_kept = ~(is_inside(table["start"], ignored) | is_inside(table["end"], ignored))
+        if wanted is not None:
+            self.is_kept &= is_inside(table["start"], wanted) | is_inside(table["end"], wanted)
+        self.is_in_line = self.is_kept & ((sides == Sides.PLUS_MINUS) | (sides == Sides.MINUS_PLUS))
+
+    def select(self, rows: Array) -> dict[str, Array]:
+        part = {name: values[rows].astype(np.int64) for name, values in self.columns.items()}
         is_loss = part["sides"] == Sides.PLUS_MINUS
         part["plus"], part["minus"] = np.where(is_loss, (part["start"], part["end"]), (part["end"], part["start"]))
         trust = np.minimum(np.stack([part["start_mapq"], part["end_mapq"]]) / TRUSTED_MAPQ, 1)
@@ -80,8 +82,22 @@ def load_rows(
         part["weight"] = np.maximum(trust.max(axis=0) * (0.5 + 0.5 * trust.min(axis=0)), LEAST_WEIGHT)
         return part
 
+    def pairs(self) -> Array:
+        rows = np.flatnonzero(self.is_in_line & (self.columns["kind"] <= Kind.EVERTED))
+        return _pairs(self.select(rows), self._libraries)
+
+
+def load_pairs(evidence: Table, contig: str, ignored: Intervals) -> Array:
+    return _Abnormal(evidence, contig, ignored, None).pairs()
+
+
+def load_rows(evidence: Table, contig: str, ignored: Intervals, wanted: Intervals | None = None) -> Rows:
+    abnormal = _Abnormal(evidence, contig, ignored, wanted)
+    table, select, is_kept = abnormal.columns, abnormal.select, abnormal.is_kept
+    kind, sides = table["kind"], table["sides"]
+
     def bases(rows: Array) -> list[Array]:
-        columns = (evidence.read(contig, name)[0][rows] for name in ("gap_bases", "anchor_bases"))
+        columns = (evidence.read(contig, name)[0][rows] for name in BASES_COLUMNS)
         return [column.view(np.uint8).reshape(-1, FLANK_BASES) for column in columns]
 
     inserts = np.flatnonzero(is_kept & (kind == Kind.INSERTION))
@@ -93,11 +109,13 @@ def load_rows(
     return Rows(
         np.concatenate(
             [
-                _crossings(select(is_in_line & ((kind == Kind.SPLIT) | (kind == Kind.DELETION)))),
+                _crossings(
+                    select(np.flatnonzero(abnormal.is_in_line & ((kind == Kind.SPLIT) | (kind == Kind.DELETION))))
+                ),
                 _crossings(_as_duplications(select(inserts[is_copy]))),
             ]
         ),
-        _pairs(select(is_in_line & (kind <= Kind.EVERTED)), evidence.header.libraries),
+        abnormal.pairs(),
         Clips(
             table["start"][clips].astype(np.int64),
             sides[clips] == Sides.MINUS,

@@ -83,7 +83,11 @@ class _Caller:
         options, source, threads = self.options, sample.source, self.threads
         as_published = options.normalize.as_published
         snvs = load_snvs(options.snvs, sample.name, sample.contigs, source) if options.snvs else {}
-        tables = sample.data.load(as_published) if isinstance(sample.data, KeptTables) else self._scan(sample, results)
+        tables = (
+            sample.data.load(as_published, unused=())
+            if isinstance(sample.data, KeptTables)
+            else self._scan(sample, results)
+        )
         paralog_sets = self.genome_map.paralog_sets if self.genome_map else []
         by_depth, totals = sum_paralogs(call_erds(tables.depth, snvs, threads), tables.depth, paralog_sets)
         calls = refine_calls(by_depth, source, tables.evidence, tables.depth, True, as_published, threads)

@@ -74,8 +74,8 @@ def normalise_rows(counts: Array) -> Array:
 
 
 def _scaled_emissions(chain: Chain) -> tuple[Array, float]:
-    peaks = chain.log_emissions.max(axis=1, keepdims=True).astype(np.float64)
-    return np.exp(np.maximum(chain.log_emissions - peaks, LEAST_LOG_EMISSION)), float(peaks.sum())
+    relative, log_scale = _against_peaks(chain.log_emissions)
+    return np.exp(relative, out=relative), log_scale
 
 
 def _posterior(
@@ -86,6 +86,19 @@ def _posterior(
         emissions, chain.matrix_of_step, chain.initial, matrices, backward
     )
     return Posterior(log_likelihood + log_scale, states, counts, backward)
+
+
+@kernel
+def _against_peaks(log_emissions: Array) -> tuple[Array, float]:
+    relative, total = np.empty(log_emissions.shape), 0.0
+    for step in range(len(log_emissions)):
+        peak = -np.inf
+        for state in range(log_emissions.shape[1]):
+            peak = max(peak, log_emissions[step, state])
+        for state in range(log_emissions.shape[1]):
+            relative[step, state] = max(log_emissions[step, state] - peak, LEAST_LOG_EMISSION)
+        total += peak
+    return relative, total
 
 
 @kernel

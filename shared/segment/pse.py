@@ -114,13 +114,17 @@ def _local_densities(group: Array, excess: Array, sd: Array, weights: Array) -> 
         sums[group[pair], 1] += weights[pair] * excess[pair]
     for pair in range(len(group)):
         sums[group[pair], 2] += weights[pair] * (excess[pair] - sums[group[pair], 1] / sums[group[pair], 0]) ** 2
-    densities = np.empty(len(group))
+    densities, last_variance, log_scale = np.empty(len(group)), np.zeros(len(sums)), np.empty(len(sums))
     for pair in range(len(group)):
-        members, total, squares = sums[group[pair], 0], sums[group[pair], 1], sums[group[pair], 2]
+        own = group[pair]
+        members, total, squares = sums[own, 0], sums[own, 1], sums[own, 2]
         # The library's own variance counts as one more pair, so that a lone pair does not fit itself perfectly.
         variance = max((squares + sd[pair] ** 2) / (members + 1), sd[pair] ** 2)
-        density = -0.5 * ((excess[pair] - total / members) ** 2 / variance + np.log(2 * np.pi * variance))
-        densities[pair] = max(density, LEAST_LOG_DENSITY)
+        if variance != last_variance[own]:
+            last_variance[own], log_scale[own] = variance, np.log(2 * np.pi * variance)
+        densities[pair] = max(
+            -0.5 * ((excess[pair] - total / members) ** 2 / variance + log_scale[own]), LEAST_LOG_DENSITY
+        )
     return densities
 
 

@@ -12,7 +12,7 @@ from cnvlet.shared.formats.table import Table
 from cnvlet.shared.genome.bundles import Bundles
 from cnvlet.shared.groups import cluster
 from cnvlet.shared.parallel import map_contigs
-from cnvlet.shared.reads.rows import load_rows
+from cnvlet.shared.reads.rows import load_pairs
 from cnvlet.shared.segment import pse
 from cnvlet.shared.segment.depth_calls import PASSING_QUALITY, quality
 from cnvlet.shared.segment.hmm import forward_backward, viterbi
@@ -49,7 +49,7 @@ def call_pse(depth: Table, evidence: Table, source: str, as_published: bool = Fa
 def _pairs_over(profile: Profile, depth: Table, evidence: Table, as_published: bool) -> tuple[Pairs, Array]:
     """A pair is over a bin if it spans the bin's first base. Also returns which pair each entry is."""
     starts, ordinary = depth.read(profile.contig, "start", "pairs")
-    rows = load_rows(evidence, profile.contig, [(start, end) for start, end, _ in profile.pileups]).pairs
+    rows = load_pairs(evidence, profile.contig, profile.piled)
     rows = rows[rows["is_placed"] & (np.abs(rows["minus"] - rows["plus"]) <= LONGEST_EVENT)]
     if not as_published and np.median(ordinary) >= ENOUGH_FOR_COMPANY:
         rows = rows[~_is_lone_and_long(rows)]

@@ -10,7 +10,9 @@ from cnvlet.shared.arrays import Array
 from cnvlet.shared.depth.noise import measure_noise
 from cnvlet.shared.depth.profile import Profile, load_profile
 from cnvlet.shared.formats.calls import Call
+from cnvlet.shared.formats.schemas import PAIR_COLUMNS
 from cnvlet.shared.formats.table import Table
+from cnvlet.shared.formats.table_io import read_table
 from cnvlet.shared.genome.bundles import Bundles
 from cnvlet.shared.segment.background import Level, with_background
 
@@ -36,6 +38,10 @@ class SampleDepth:
         weights = np.concatenate([[1.0], *(stretch.weight for stretch in self.stretches)])
         noise = measure_noise(well_mapped, self.bin_size, table.header.mate_distance)
         self.noise = replace(noise, usual_mappability=float(weights.mean()))
+
+    @classmethod
+    def read(cls, path: str, as_published: bool = False) -> "SampleDepth":
+        return cls(read_table(path, "depth", unused=(*PAIR_COLUMNS, "gc")), as_published)
 
     def gather(self, calls: Sequence[Call]) -> dict[str, dict[int, Call]]:
         """Calls by their numbers, in the terms of each profile. One on a contig without a bin keeps to itself."""
