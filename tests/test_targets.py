@@ -66,7 +66,7 @@ def test_target_files_as_vendors_send_them(sample, tmp_path, text):
         ("chr1\t1001\t1300\t+\ta\n", "line 1: this looks like an interval list"),
         ("chr1\t50\t50\n", "line 1: the target has no length"),
         ("@SQ\tSN:chr1\tLN:12345\nchr1\t1001\t1300\t+\ta\n", "different references"),
-        ("chr2\t700000\t700100\n", "600000 bp long"),
+        ("chr2\t700000\t700100\n", "600,000 bp long"),
     ],
 )
 def test_bad_target_files(sample, tmp_path, refuse, text, message):

@@ -80,7 +80,7 @@ def _of_genome(options: argparse.Namespace, given: "CallSet", depth: "Table") ->
     from cnvlet.shared.formats.header import require_same_sample
     from cnvlet.shared.formats.inputs import display_name
     from cnvlet.shared.formats.table_io import read_table
-    from cnvlet.shared.genome.contigs import place_calls
+    from cnvlet.shared.genome.contigs import place_calls, require_stated_lengths
     from cnvlet.shared.genome.sites import load_alleles
     from cnvlet.shared.recipes.side_inputs import read_genes
     from cnvlet.shared.report.page import Tumor, build_report
@@ -90,6 +90,7 @@ def _of_genome(options: argparse.Namespace, given: "CallSet", depth: "Table") ->
     headers = {options.depth: depth.header, options.calls: given.header}
     require_same_sample(headers | ({options.evidence: evidence.header} if evidence is not None else {}))
     contigs = depth.header.contigs
+    require_stated_lengths(given, display_name(options.calls), contigs, options.depth)
     placed = place_calls(given.calls, display_name(options.calls), contigs, options.depth)
     calls = CallSet(depth.header, placed).in_genome_order().calls
     annotation = read_genes(options.genes, contigs, options.depth)

@@ -12,17 +12,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from cnvlet.shared.errors import InputError, some_of
+from cnvlet.shared.formats.cells import NO_VALUE, SAMPLE_SPELLINGS, SPREADSHEET_ERROR
 from cnvlet.shared.formats.inputs import line_error, open_bytes
-from cnvlet.shared.formats.sheets import MISSING, read_sheet
+from cnvlet.shared.formats.sheets import read_sheet
 
 SPELLINGS = {
-    "sample": ("sample_id", "sample id", "sample_name", "sample name"),
+    "sample": SAMPLE_SPELLINGS,
     "reads": ("bam", "cram"),
     "index": ("bai", "crai"),
-    "sex": (),
+    "sex": ("gender",),
     "snvs": (),
-    "normal": (),
-    "purity": (),
+    "normal": ("normal_id", "normal_sample", "matched_normal"),
+    "purity": ("tumor_purity", "tumour_purity"),
     "ploidy": (),
     "calls": (),
 }
@@ -84,7 +85,7 @@ def _rows(path: str, analysis: str) -> Iterator[tuple[int, dict[str, str]]]:
         sheet.text(name)
     for line, row in zip(sheet.lines.tolist(), sheet.cells.iter_rows(named=True), strict=True):
         cells = {name: row.get(name, "") for name in SPELLINGS}
-        cells |= {name: "" for name, cell in cells.items() if name not in REQUIRED and cell.upper() in MISSING}
+        cells |= {name: "" for name, cell in cells.items() if name not in REQUIRED and cell.upper() in NO_VALUE}
         try:
             cells = _checked(cells, analysis)
         except ValueError as problem:
@@ -98,6 +99,9 @@ def _checked(cells: dict[str, str], analysis: str) -> dict[str, str]:
             raise ValueError(f"{name} is {cell!r}, with a character that cannot be printed. Type it again.")
         if cell and name not in REQUIRED + OPTIONAL[analysis]:
             raise ValueError(f"the {analysis} analysis takes no {name} from the sheet. Remove the column.")
+    for name in REQUIRED:
+        if re.match(SPREADSHEET_ERROR, cells[name]):
+            raise ValueError(f"{name} is '{cells[name]}', a spreadsheet's error. Correct the cell.")
     if "," in cells["sample"]:
         raise ValueError(f"a sample cannot be called '{cells['sample']}'. Drop the comma.")
     return cells | {"sex": _sex(cells["sex"])} | {name: _number(name, cells[name]) for name in RANGES if cells[name]}

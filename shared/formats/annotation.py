@@ -1,13 +1,14 @@
 """Genes and their exons, from BED, GFF3 or GTF."""
 
 import re
-from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, takewhile
 from urllib.parse import unquote
 
 from cnvlet.shared.errors import InputError
-from cnvlet.shared.formats.bed import is_comment, parse_interval, split_fields
+from cnvlet.shared.formats.bed import Lines, bed_rows, label_of, parse_interval
+from cnvlet.shared.formats.cells import is_comment, split_at, split_cells, whole_number
 from cnvlet.shared.formats.inputs import display_name, line_error, numbered_lines
 
 _GTF_ATTRIBUTE = re.compile(r'(?:^|;)\s*(gene_id|gene_name|gene|transcript_id) +"?([^";]*)')
@@ -35,66 +36,77 @@ class Transcript:
 
 
 def read_transcripts(path: str) -> list[Transcript]:
-    lines = _data_lines(path)
-    first = next(lines, None)
-    if first is None:
-        raise InputError(f"{display_name(path)}: it holds no genes. Give a BED, GFF3 or GTF file.")
-    fields = first[1].split("\t")
-    is_gff = len(fields) >= 9 and fields[3].isdigit() and fields[6] in _STRANDS and not fields[1].isdigit()
-    return (_from_gff if is_gff else _from_bed)(path, chain([first], lines))
-
-
-def _data_lines(path: str) -> Iterator[tuple[int, str]]:
-    for number, line in numbered_lines(path):
-        if line.startswith("##FASTA"):
-            return
+    lines, opening = takewhile(lambda own: not own[1].startswith("##FASTA"), numbered_lines(path)), None
+    for number, line in lines:
         if not is_comment(line):
-            yield number, line
+            fields = split_cells(line)
+            is_gff = len(fields) >= 9 and fields[3].isdigit() and fields[6] in _STRANDS and not fields[1].isdigit()
+            return (_from_gff if is_gff else _from_bed)(path, chain(filter(None, [opening, (number, line)]), lines))
+        opening = number, line  # It may be a BED's heading.
+    raise _no_genes(path)
 
 
-def _from_bed(path: str, lines: Iterable[tuple[int, str]]) -> list[Transcript]:
+def _no_genes(path: str) -> InputError:
+    return InputError(f"{display_name(path)}: it holds no genes or exons. Give a BED, GFF3 or GTF file of them.")
+
+
+def _from_bed(path: str, lines: Lines) -> list[Transcript]:
     """A BED12 row is a transcript. In a narrower file a row is a gene, or one of its exons if its name recurs."""
     transcripts: list[Transcript] = []
     by_name: dict[tuple[str, str], Transcript] = {}
-    for number, line in lines:
-        fields = split_fields(line)
+    for number, fields, heading in bed_rows(path, lines):
         contig, start, end = parse_interval(path, number, fields)
-        name = fields[3] if len(fields) > 3 and fields[3] not in ("", ".") else f"{contig}:{start + 1}-{end}"
+        name = label if (label := label_of(fields, heading)) not in ("", ".") else f"{contig}:{start + 1}-{end}"
         row = Transcript(name, "", contig, start, end, fields[5] if fields[5:6] in (["+"], ["-"]) else ".")
-        if len(fields) >= 12 and fields[9].isdigit():
-            try:
-                sizes, offsets = ([int(item) for item in text.strip('"').split(",") if item] for text in fields[10:12])
-                row.exons = [(start + at, start + at + size) for at, size in zip(offsets, sizes, strict=True)]
-            except ValueError:
-                raise line_error(path, number, "its block sizes and starts are not two lists of one length.") from None
+        if len(fields) >= 12 and fields[9][:1].isdigit():
+            row.exons = _blocks(path, number, start, end, fields[9:12])
             transcripts.append(row)
         else:
             by_name.setdefault((contig, name), row).add_exon(start, end)
     for gene in by_name.values():
         gene.exons = gene.exons if len(gene.exons) > 1 else []
+    if not transcripts and not by_name:
+        raise _no_genes(path)
     return transcripts + list(by_name.values())
 
 
-def _from_gff(path: str, lines: Iterable[tuple[int, str]]) -> list[Transcript]:
+def _blocks(path: str, number: int, start: int, end: int, lists: list[str]) -> list[tuple[int, int]]:
+    """A spreadsheet may have taken a list such as 100,200 for one number."""
+    with suppress(ValueError):
+        (count,), sizes, offsets = ([whole_number(item.strip()) for item in text.split(",") if item] for text in lists)
+        blocks = [(start + at, start + at + size) for at, size in zip(offsets, sizes, strict=True)]
+        if len(blocks) == count and all(start <= first <= stop <= end for first, stop in blocks):
+            return blocks
+    raise line_error(
+        path, number, "its block count, sizes and starts do not fit the row. Give the file as it was made."
+    )
+
+
+def _from_gff(path: str, lines: Lines) -> list[Transcript]:
     # Keys hold the contig, since a gene in the PAR has the same ID on X and on Y.
     genes: dict[tuple[str, str], Transcript] = {}
     transcripts: dict[tuple[str, str], Transcript] = {}
     parents: dict[tuple[str, str], tuple[str, str, bool]] = {}  # A GFF3 transcript's gene, name and standing.
     for number, line in lines:
-        fields = line.split("\t", 8)
+        if is_comment(line):
+            continue
+        fields = split_at("\t", line) if '\t"' in line else line.split("\t", 8)
         if len(fields) < 9:
             raise line_error(
                 path, number, f"a GFF or GTF row has 9 columns, not {len(fields)}. Separate them with tabs."
             )
-        contig, kind, strand, text = fields[0], fields[2], fields[6], fields[8]
-        if kind == "CDS" or kind.endswith(("UTR", "utr", "codon")):
+        contig, kind, strand, text = fields[0].strip(), fields[2].strip().lower(), fields[6].strip(), fields[8]
+        if kind.endswith(("cds", "utr", "codon")):
             continue
         _, first, end = parse_interval(path, number, [contig, fields[3], fields[4]])
         start = max(first - 1, 0)
         tags = dict(_GTF_ATTRIBUTE.findall(text)) or {k: unquote(v) for k, v in _GFF_ATTRIBUTE.findall(text)}
         gene = tags.get("gene_name") or tags.get("gene") or tags.get("gene_id", "")
         if kind == "exon":
-            for parent in (tags.get("transcript_id") or tags.get("Parent") or gene).split(","):
+            owners = tags.get("transcript_id") or tags.get("Parent") or gene
+            if not owners:
+                raise line_error(path, number, "the exon has no Parent, transcript_id or gene. Give it one.")
+            for parent in owners.split(","):
                 if (contig, parent) not in transcripts:
                     is_canonical = bool(_CANONICAL.search(text))
                     transcripts[contig, parent] = Transcript(gene, parent, contig, start, end, strand, [], is_canonical)
@@ -111,5 +123,5 @@ def _from_gff(path: str, lines: Iterable[tuple[int, str]]) -> list[Transcript]:
     with_exons = {(transcript.contig, transcript.gene) for transcript in transcripts.values()}
     found = [*transcripts.values(), *(gene for gene in genes.values() if (gene.contig, gene.gene) not in with_exons)]
     if not found:
-        raise InputError(f"{display_name(path)}: it has no gene or exon rows. Give a gene annotation.")
+        raise _no_genes(path)
     return found

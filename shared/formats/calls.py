@@ -1,7 +1,6 @@
 """Calls, and the calls table. Users may filter it between steps, so no row and no header line is required."""
 
 import logging
-import math
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
@@ -11,7 +10,17 @@ from operator import getitem, itemgetter
 from typing import Any, BinaryIO
 
 from cnvlet.shared.errors import InputError, some_of
-from cnvlet.shared.formats.bed import is_comment, parse_interval, split_fields
+from cnvlet.shared.formats.bed import Heading, Lines, bed_rows, parse_interval
+from cnvlet.shared.formats.cells import (
+    LARGEST_NUMBER,
+    NO_VALUE,
+    SAMPLE_SPELLINGS,
+    require_distinct_columns,
+    split_at,
+    usual_names,
+    whole_number,
+)
+from cnvlet.shared.formats.facts import MOST_EXPECTED_COPIES
 from cnvlet.shared.formats.header import Header, parse_header, require_kind
 from cnvlet.shared.formats.inputs import display_name, line_error
 
@@ -55,7 +64,7 @@ PROBABILITY, VOTE = "probability", "vote"
 _OWN_EXTRAS = (SUPPORT, SOURCES, CARRIERS, LARGE, "log2", "p_value", PROBABILITY, VOTE)
 # Verdicts that come from what real genomes do to depth, which no forest has learnt better.
 GUARDS = frozenset((LOW_MAPPABILITY, SPIKE, PILEUP, POSSIBLE_PAR))
-_OTHER_TYPES = frozenset(("INS", "INV", "BND", "TRA", "CTX"))
+OTHER_TYPES = frozenset(("INS", "INV", "BND", "TRA", "CTX"))
 _OUR_START = re.compile(r"[\d.]+\t[\d.]+\t[A-Za-z].*")
 
 
@@ -152,20 +161,22 @@ def by_contig(calls: Iterable[Call]) -> dict[str, list[Call]]:
 
 
 def _amount(text: str) -> float:
-    if not 0 <= (value := float(text)) < math.inf:
+    if not 0 <= (value := float(text)) <= LARGEST_NUMBER:
         raise ValueError(text)
     return value
 
 
-def _count(text: str) -> int:
-    if not (value := _amount(text)).is_integer():
+def _expected_copies(text: str) -> int:
+    if (value := whole_number(text)) > MOST_EXPECTED_COPIES:
         raise ValueError(text)
-    return int(value)
+    return value
 
 
 def _offsets(text: str) -> tuple[int, int]:
-    low, high = text.strip('"').split(",")
-    return min(int(low), 0), max(int(high), 0)
+    low, high = map(int, text.split(","))
+    if max(-low, high) > LARGEST_NUMBER:
+        raise ValueError(text)
+    return min(low, 0), max(high, 0)
 
 
 def _one_of(*choices: str) -> Callable[[str], str]:
@@ -175,23 +186,24 @@ def _one_of(*choices: str) -> Callable[[str], str]:
 # In the order of `Call`'s fields.
 _PARSERS: dict[str, Callable[[str], Any]] = {
     "type": _one_of(DEL, DUP),
-    "cn": _count,
+    "cn": whole_number,
     "qual": _amount,
     "filter": lambda text: PASS if text.upper() == PASS else text,
     "sample": str,
-    "expected_cn": _count,
+    "expected_cn": _expected_copies,
     "cn_estimate": _amount,
     "claim": _one_of(BY_DEPTH, BY_JUNCTION, BY_BOTH),
     "start_ci": _offsets,
     "end_ci": _offsets,
-    "pairs": _count,
-    "splits": _count,
-    "clips": _count,
+    "pairs": whole_number,
+    "splits": whole_number,
+    "clips": whole_number,
     "mosaic_fraction": _amount,
-    "paralog_set": _count,
+    "paralog_set": whole_number,
     "gq": _amount,
 }
 COLUMNS = ("chrom", "start", "end", *_PARSERS)
+_OTHER_NAMES = {"type": ("svtype", "sv_type", "cnv_type"), "sample": SAMPLE_SPELLINGS, "cn": ("copy_number",)}
 
 
 def format_value(value: object) -> str:
@@ -215,28 +227,31 @@ def write_calls(calls: CallSet, stream: BinaryIO) -> None:
     stream.write("".join(lines).encode())
 
 
-def parse_calls(path: str, lines: Iterable[tuple[int, str]]) -> CallSet:
-    """A calls table, or any BED whose fourth column is DEL or DUP."""
-    numbered = iter(lines)
-    preamble = []
-    while (first := next(numbered, None)) and first[1].startswith("##"):
-        preamble.append(first)
-    is_ours = any(line.startswith("##table=") for _, line in preamble)
-    header = parse_header(path, preamble) if is_ours else Header("calls")
+def parse_calls(path: str, comments: list[tuple[int, str]], lines: Lines) -> CallSet:
+    """A calls table, or any BED whose fourth column is DEL or DUP. `comments` are the lines that open it."""
+    header = _header_in(path, comments)
     require_kind(path, header, "calls")
-    layout, calls, others = None, [], 0
-    for number, line in chain([first] if first else [], numbered):
-        fields = split_fields(line)
-        if len(fields) > 2 and not fields[1].isdigit() and [own.lower() for own in fields[1:3]] == ["start", "end"]:
-            layout = _Layout(_named_columns(fields))
-        elif not is_comment(line):
-            own = layout or _unnamed_layout(len(fields), _starts_as_ours(fields))
-            if own.is_other_variant(fields):
-                others += 1
-            else:
-                calls.append(own.parse(path, number, fields))
+    layout, last_heading, calls, others = None, None, [], 0
+    for number, fields, heading in bed_rows(path, chain(comments, lines)):
+        if heading is not last_heading and heading:
+            layout, last_heading = _Layout(_named_columns(path, heading)), heading
+        own = layout or _unnamed_layout(len(fields), _starts_as_ours(fields))
+        if own.is_other_variant(fields):
+            others += 1
+        else:
+            calls.append(own.parse(path, number, fields))
     report_others(path, others)
     return CallSet(header, calls)
+
+
+def _header_in(path: str, comments: list[tuple[int, str]]) -> Header:
+    """A spreadsheet pads each line with empty cells, and quotes some."""
+    opening = next(filter(None, (re.match(r'"?##table=[\w-]*"?(.*)', line) for _, line in comments)), None)
+    if opening is None:
+        return Header("calls")
+    bare = ((number, line.removesuffix(opening[1])) for number, line in comments)
+    unquoted = ((number, split_at("\t", line)[0] if line.startswith('"') else line) for number, line in bare)
+    return parse_header(path, (own for own in unquoted if own[1].startswith("##")))
 
 
 def report_others(path: str, count: int) -> None:
@@ -251,8 +266,9 @@ class _Values(dict[str, Any]):
         self.name = name
 
     def __missing__(self, text: str) -> Any:
+        unknown = (MISSING, "") if self.name == "sample" else () if self.name == "type" else NO_VALUE
         try:
-            value = None if text in (MISSING, "") and self.name != "type" else _PARSERS[self.name](text)
+            value = None if text.upper() in unknown else _PARSERS[self.name](text)
         except ValueError:
             remedy = "Write DEL or DUP." if self.name == "type" else f"Correct it, or write {MISSING} if it is unknown."
             raise ValueError(f"'{text[:40]}' is not a valid {self.name}. {remedy}") from None
@@ -273,10 +289,12 @@ class _Layout:
         self._extra = [(name, place) for name, place in places.items() if name not in _PARSERS]
 
     def is_other_variant(self, fields: list[str]) -> bool:
-        return self._type_at < len(fields) and fields[self._type_at].upper() in _OTHER_TYPES
+        return self._type_at < len(fields) and fields[self._type_at].upper() in OTHER_TYPES
 
     def parse(self, path: str, number: int, fields: list[str]) -> Call:
         contig, start, end = parse_interval(path, number, fields)
+        if len(fields) > len(self.names) and not any(fields[len(self.names) :]):
+            fields = fields[: len(self.names)]
         if len(fields) != len(self.names) or "type" not in self.names or start == end:
             problem = (
                 "the call has no length" if start == end
@@ -292,9 +310,12 @@ class _Layout:
         return Call(contig, start, end, *known)
 
 
-def _named_columns(heading: list[str]) -> list[str]:
-    names = [low if (low := name.lower().lstrip("# ")) in COLUMNS else name for name in heading]
-    return names if "type" in names else ["type" if name.lower() == "svtype" else name for name in names]
+def _named_columns(path: str, heading: Heading) -> list[str]:
+    names = usual_names(heading.names, dict.fromkeys(COLUMNS, ()))
+    names = usual_names(names, {name: others for name, others in _OTHER_NAMES.items() if name not in names})
+    names = [name or f"column{number}" for number, name in enumerate(names, 1)]
+    require_distinct_columns(path, heading.line, names)
+    return names
 
 
 def _starts_as_ours(fields: list[str]) -> bool:

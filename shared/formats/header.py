@@ -6,9 +6,12 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from cnvlet.shared.errors import InputError
+from cnvlet.shared.formats.facts import LIBRARY, first_missing, fits, is_sound
 from cnvlet.shared.formats.inputs import display_name, line_error
 
 FORMAT_VERSION = 1
+TABLE_START = b"##table="
+LONGEST_CONTIG = 2**32 - 1
 USUAL_FRAGMENT = 250  # Assumed of single reads, whose GC bias still comes from the whole fragment.
 MADE_BY = {
     "counts": "bam-counts",
@@ -76,7 +79,7 @@ class Header:
 
 
 def parse_header(path: str, lines: Iterable[tuple[int, str]]) -> Header:
-    """Read numbered `##` lines. A file without any gives a header of no kind."""
+    """Read numbered `##` lines and check their facts. A file without any gives a header of no kind."""
     kind, sample, contigs, libraries, facts = "", "", {}, [], {}
     for number, line in lines:
         key, is_fact, value = line[2:].partition("=")
@@ -91,13 +94,26 @@ def parse_header(path: str, lines: Iterable[tuple[int, str]]) -> Header:
             elif key == "contig":
                 name, length = value.rsplit(",", 1)
                 contigs[name] = int(length)
+                _require(0 <= contigs[name] <= LONGEST_CONTIG)
             elif key == "library":
-                libraries.append(Library(**json.loads(value)))
+                _require(fits(library := json.loads(value), LIBRARY))
+                libraries.append(Library(**library))
             elif is_fact:
                 facts[key] = json.loads(value)
-        except (ValueError, TypeError) as error:
-            raise line_error(path, number, f"the ##{key} line is damaged. Make the table again.") from error
+                _require(is_sound(kind, key, facts[key]))
+        except (ValueError, TypeError, RecursionError) as error:
+            raise line_error(path, number, f"the ##{key[:40]} line is damaged. Make the table again.") from error
+    if missing := first_missing(kind, facts, bool(libraries)):
+        raise InputError(
+            f"{display_name(path)}: the {kind} table is cut short or altered (its ##{missing} line is missing). "
+            f"Give it as {MADE_BY[kind]} wrote it."
+        )
     return Header(kind, sample, contigs, tuple(libraries), facts)
+
+
+def _require(is_met: bool) -> None:
+    if not is_met:
+        raise ValueError
 
 
 def require_kind(path: str, header: Header, kind: str) -> None:

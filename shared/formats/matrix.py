@@ -4,6 +4,7 @@ import numpy as np
 
 from cnvlet.shared.arrays import Array, runs
 from cnvlet.shared.errors import InputError, some_of
+from cnvlet.shared.formats.cells import PLACE, PLACE_SPELLINGS, TOTALS, Spellings
 from cnvlet.shared.formats.header import Header
 from cnvlet.shared.formats.inputs import display_name, open_bytes
 from cnvlet.shared.formats.schemas import COUNTS, TARGETS, types_of
@@ -12,14 +13,13 @@ from cnvlet.shared.formats.table import Table, TableBuilder
 from cnvlet.shared.formats.table_io import is_table, parse_table
 
 SPELLINGS = {
-    "chrom": ("chr", "chromosome", "contig", "seqnames"),
-    "start": ("chromstart",),
-    "end": ("stop", "chromend"),
+    **PLACE_SPELLINGS,
     "name": ("gene",),
-    "gc": (),
+    "width": ("length",),
+    "strand": (),
+    "gc": ("gc_content", "%gc", "gc%"),
     "mappability": ("map",),
 }
-PLACE = ("chrom", "start", "end")
 TOP_MAPQ = 60
 # A matrix has no mapping qualities. Trust in a bin rises between these mappabilities instead.
 UNTRUSTED, TRUSTED = 0.5, 0.9
@@ -44,8 +44,8 @@ def read_matrix(path: str) -> "Matrix":
 class Matrix:
     def __init__(self, sheet: Sheet) -> None:
         self._sheet = sheet
-        self.samples = [name for name in sheet.cells.columns if name not in SPELLINGS]
-        chrom = sheet.text("chrom")
+        self.samples = samples_in(sheet, SPELLINGS)
+        chrom = sheet.contigs()
         self._contigs = chrom.unique(maintain_order=True).to_list()
         numbers = chrom.replace_strict(self._contigs, range(len(self._contigs))).to_numpy()
         start, end = (sheet.numbers(name, whole=True).astype(np.int64) for name in ("start", "end"))
@@ -99,10 +99,19 @@ class Matrix:
         return builder.finish(Header("counts", sample, lengths, (), facts))
 
 
+def samples_in(sheet: Sheet, spellings: Spellings) -> list[str]:
+    samples = [name for name in sheet.cells.columns if name not in spellings]
+    if totals := next(filter(TOTALS.fullmatch, samples), None):
+        raise InputError(f"{display_name(sheet.path)}: the column {totals} holds totals, not a sample. Remove it.")
+    return samples
+
+
 def shares_of(whole: Sheet, name: str) -> Array:
     """From 0 to 1, or as percentages. HMMcopy writes -1 for unknown."""
     sheet = Sheet(whole.path, whole.cells.select(whole.cells[name].replace("-1", "")), whole.lines)
     values = sheet.numbers(name, may_be_missing=True)
     if (values > 100).any():
         raise sheet.error(int((values > 100).argmax()), f"{name} is over 100. Give a share or a percentage.")
+    if 0 < (values > 1).sum() < ((values > 0) & (values < 1)).sum():
+        raise sheet.error(int((values > 1).argmax()), f"{name} is over 1 here, but a share in most rows. Correct it.")
     return np.asarray(values / (100 if (values > 1).any() else 1))

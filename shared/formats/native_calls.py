@@ -1,16 +1,15 @@
 """The tables that CNVnator, CNVpytor, Lumpy, Seeksv, XHMM and CNVkit write."""
 
-import math
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeAlias, TypeVar
+from typing import TypeVar
 
 from cnvlet.shared.errors import InputError
-from cnvlet.shared.formats.bed import is_comment, split_fields
+from cnvlet.shared.formats.bed import Lines
 from cnvlet.shared.formats.calls import (
     BY_DEPTH,
     BY_JUNCTION,
@@ -22,10 +21,10 @@ from cnvlet.shared.formats.calls import (
     Call,
     CallSet,
 )
+from cnvlet.shared.formats.cells import LARGEST_NUMBER, contig_problem, is_comment, split_cells, whole_number
 from cnvlet.shared.formats.header import Header
 from cnvlet.shared.formats.inputs import display_name, line_error
 
-Lines: TypeAlias = Iterable[tuple[int, str]]
 Row = TypeVar("Row")
 
 # None of these programs says how many copies it expected of a sex chromosome.
@@ -37,7 +36,7 @@ SEEKSV_HEADING = "@left_chr"
 
 
 def parser_for(first_row: str) -> Callable[[str, Lines], CallSet] | None:
-    fields = split_fields(first_row)
+    fields = split_cells(first_row)
     if fields[0] in ("deletion", "duplication"):
         return partial(_parse, "CNVnator", _cnvnator_call)
     if len(fields) > 10 and fields[10].startswith("TYPE:"):
@@ -65,7 +64,7 @@ def _refuse(problem: str, path: str, lines: Lines) -> CallSet:
 def _rows(program: str, convert: Callable[[list[str]], Row | None], path: str, lines: Lines) -> Iterator[Row]:
     for number, line in lines:
         try:
-            if not is_comment(line) and (row := convert(split_fields(line))):
+            if not is_comment(line) and (row := convert(split_cells(line))):
                 yield row
         except (ValueError, LookupError, OverflowError):
             problem = f"the file starts as {program} output, but this row is not. Give the file as it was written."
@@ -76,7 +75,7 @@ def _named_rows(
     program: str, convert: Callable[[dict[str, str]], Row | None], path: str, lines: Lines
 ) -> Iterator[Row]:
     numbered = iter(lines)
-    names = split_fields(next(numbered)[1])
+    names = split_cells(next(numbered)[1])
 
     def by_name(fields: list[str]) -> Row | None:
         return None if fields == names else convert(dict(zip(names, fields, strict=True)))
@@ -89,9 +88,15 @@ def _parse(program: str, convert: Callable[[list[str]], Call | None], path: str,
 
 
 def _interval(contig: str, start: int, end: int) -> tuple[str, int, int]:
-    if not 0 <= start < end:
+    if not 0 <= start < end <= LARGEST_NUMBER or contig_problem(contig):
         raise ValueError(start, end)
     return contig, start, end
+
+
+def _bounded(value: float) -> float:
+    if not abs(value) <= LARGEST_NUMBER / 2:
+        raise ValueError(value)
+    return value
 
 
 def _from_one_based(region: str) -> tuple[str, int, int]:
@@ -103,6 +108,7 @@ def _from_one_based(region: str) -> tuple[str, int, int]:
 def _cnvnator_call(fields: list[str]) -> Call:
     place, kind = _from_one_based(fields[1]), {"deletion": DEL, "duplication": DUP}[fields[0]]
     ratio, p_value, *ambiguous = map(float, (fields[3], fields[4], fields[8], *fields[9:10]))
+    ratio = _bounded(ratio)
     # The shares of reads with MAPQ 0 and, from CNVpytor, of N in the reference.
     is_unmappable = max(ambiguous) >= CNVNATOR_MOST_AMBIGUOUS
     verdict = LOW_MAPPABILITY if is_unmappable else PASS if p_value < CNVNATOR_P_VALUE else LOW_QUALITY
@@ -119,7 +125,7 @@ def _lumpy_call(fields: list[str]) -> Call | None:
     if not kind or fields[0] != fields[3] or end <= start:
         return None
     start_ci, end_ci = (
-        (min(int(low) - likeliest, 0), max(int(high) - likeliest, 0))
+        (min(max(int(low), 0) - likeliest, 0), max(whole_number(high) - likeliest, 0))
         for likeliest, (low, high) in ((start, fields[1:3]), (end, fields[4:6]))
     )
     place = _interval(fields[0], start, end)
@@ -146,7 +152,7 @@ def _parse_xhmm(path: str, lines: Lines) -> CallSet:
 
 
 def _xhmm_call(row: dict[str, str]) -> Call:
-    kind, quality = {DEL: DEL, DUP: DUP}[row["CNV"]], max(float(row["Q_SOME"]), 0)
+    kind, quality = {DEL: DEL, DUP: DUP}[row["CNV"]], max(_bounded(float(row["Q_SOME"])), 0)
     return Call(*_from_one_based(row["INTERVAL"]), kind, qual=quality, sample=row["SAMPLE"], claim=BY_DEPTH)
 
 
@@ -158,10 +164,10 @@ class _Segment:
 
     @classmethod
     def of(cls, row: dict[str, str]) -> "_Segment":
-        if not math.isfinite(log2 := float(row["log2"])):
-            raise ValueError(log2)
-        place = _interval(row["chromosome"], int(row["start"]), int(row["end"]))
-        return cls(place, log2, max(round(float(row["cn"])), 0) if "cn" in row else None)
+        place = _interval(row["chromosome"], whole_number(row["start"]), whole_number(row["end"]))
+        return cls(
+            place, _bounded(float(row["log2"])), max(round(_bounded(float(row["cn"]))), 0) if "cn" in row else None
+        )
 
     @property
     def size(self) -> int:

@@ -2,20 +2,34 @@
 
 import csv
 import io
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping
+import re
+import sys
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from typing import BinaryIO, TextIO
+from typing import BinaryIO
 
 import numpy as np
 import polars as pl
 
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError, some_of
-from cnvlet.shared.formats.inputs import display_name, line_error
+from cnvlet.shared.formats.cells import (
+    LARGEST_NUMBER,
+    MOST_TITLE_ROWS,
+    NO_VALUE,
+    SPREADSHEET_ERROR,
+    Spellings,
+    contig_problem,
+    is_comment,
+    require_distinct_columns,
+    split_at,
+    usual_names,
+    whole_number,
+    without_padding,
+)
+from cnvlet.shared.formats.inputs import Text, display_name, line_error
 
-MOST_TITLE_ROWS = 10
-MISSING = ("", ".", "NA", "N/A", "NAN", "#N/A", "NULL")
+MOST_COLUMNS = 100_000
 
 
 @dataclass(frozen=True)
@@ -34,26 +48,38 @@ class Sheet:
             raise self.error(empty.arg_true()[0], f"the {name} is missing. Fill it in, or remove the row.")
         return self.cells[name]
 
+    def contigs(self) -> pl.Series:
+        chrom = self.cells["chrom"]
+        for name in chrom.unique(maintain_order=True):
+            if problem := contig_problem(name):
+                raise self.error((chrom == name).arg_true()[0], problem)
+        return chrom
+
     def numbers(self, name: str, whole: bool = False, may_be_missing: bool = False, signed: bool = False) -> Array:
         """Numbers from zero up unless `signed`; NaN where they may be, and are, missing."""
         cells = self.cells[name]
         values = cells.cast(pl.Float64, strict=False).fill_null(np.nan).to_numpy()
-        is_bad = ~((np.abs(values) < np.finfo(np.float32).max) & ((values >= 0) | signed))
         if whole:
-            is_bad |= (values != values.round()) | (values >= 2**32)
-            # 1.000 is how some spreadsheets write a thousand.
-            is_bad |= cells.str.contains(r"^[1-9]\d{0,2}\.\d{3}$").to_numpy()
-        if may_be_missing and is_bad.any():
-            is_bad &= ~cells.str.to_uppercase().is_in(MISSING).to_numpy()
-        if is_bad.any():
-            row, wanted = int(is_bad.argmax()), "a whole number" if whole else "a number with a decimal point"
-            raise self.error(row, f"{name} is '{cells[row][:30]}'. Write it as {wanted}, without other marks.")
+            is_odd = (cells.cast(pl.UInt32, strict=False) > LARGEST_NUMBER).fill_null(True).to_numpy()
+        else:
+            is_odd = ~((np.abs(values) < np.finfo(np.float32).max) & ((values >= 0) | signed))
+        for text in cells.filter(is_odd).unique(maintain_order=True):
+            if not (may_be_missing and text.upper() in NO_VALUE) and (remedy := _remedy_for(text, whole)):
+                raise self.error((cells == text).arg_true()[0], f"{name} is {text[:30]!r}. {remedy}")
         return values
 
 
-def read_sheet(
-    path: str, stream: BinaryIO, spellings: Mapping[str, Collection[str]], required: Collection[str]
-) -> Sheet:
+def _remedy_for(text: str, whole: bool) -> str | None:
+    if not whole or not text.isascii():
+        return f"Write it as a {'whole number' if whole else 'number with a decimal point'}, without other marks."
+    try:
+        whole_number(text)
+    except ValueError as remedy:
+        return str(remedy)
+    return None
+
+
+def read_sheet(path: str, stream: BinaryIO, spellings: Spellings, required: Collection[str]) -> Sheet:
     (sheet,) = read_sheet_parts(path, stream, spellings, required)
     return sheet
 
@@ -61,43 +87,41 @@ def read_sheet(
 def read_sheet_parts(
     path: str,
     stream: BinaryIO,
-    spellings: Mapping[str, Collection[str]],
+    spellings: Spellings,
     required: Collection[str],
-    letters: int = -1,
+    letters: int = sys.maxsize,
     name_bare: Callable[[list[str]], list[str] | None] = lambda _: None,
 ) -> Iterator[Sheet]:
     """The heading is the first row that names the required columns, which also shows the separator.
 
     Each part has about so many `letters`. `name_bare` may name the columns of a first row that is no heading.
     """
-    usual = {spelling: name for name, others in spellings.items() for spelling in (name, *others)}
-    with io.TextIOWrapper(stream, encoding="utf-8-sig") as text:
-        for number, line in enumerate(iter(text.readline, ""), 1):
-            for separator in "\t,; ":
-                given = [cell.strip() for cell in _cells_of(line, separator)]
-                names = [usual.get(cell.lower().lstrip("# "), cell) for cell in given]
-                bare = name_bare(given) if number == 1 else None
-                if bare or set(required) <= set(names):
-                    yield from _parts(
-                        path, text, line if bare else "", number - bool(bare), bare or names, separator, letters
-                    )
-                    return
-            if number > MOST_TITLE_ROWS and not line.startswith("#"):
-                break
+    text, titles = Text(path, stream), 0
+    for number, line in text.lines(letters=0):
+        for separator in "\t,; ":
+            given = without_padding(split_at(separator, line))
+            names = usual_names(given, spellings)
+            bare = None if titles or is_comment(line) else name_bare(given)
+            if bare or set(required) <= set(names):
+                yield from _parts(path, text, f"{line}\n" if bare else "", number, bare or names, separator, letters)
+                return
+        if (titles := titles + (not is_comment(line))) > MOST_TITLE_ROWS:
+            break
     raise InputError(
         f"{display_name(path)}: no heading row names the columns {some_of(required, 9)}. Add one at the top."
     )
 
 
 def _parts(
-    path: str, text: TextIO, unread: str, heading_line: int, names: list[str], separator: str, letters: int
+    path: str, text: Text, unread: str, first_line: int, names: list[str], separator: str, letters: int
 ) -> Iterator[Sheet]:
-    if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
-        raise line_error(path, heading_line, f"there are two columns named {repeated[0]}. Rename one.")
-    lines_before, is_empty = heading_line, True
-    while rows := unread + text.read(letters) + text.readline():
-        part = _read_rows(path, rows, lines_before, names, separator)
-        lines_before, unread = lines_before + rows.count("\n"), ""
+    if len(names) > MOST_COLUMNS:
+        raise line_error(path, first_line, f"there are over {MOST_COLUMNS:,} columns. Split the table.")
+    require_distinct_columns(path, first_line, names)
+    first_line, is_empty = first_line + (not unread), True
+    while rows := unread + text.read(letters):
+        part = _read_rows(path, rows, first_line, names, separator)
+        first_line, unread = text.next_line, ""
         if len(part.cells):
             is_empty = False
             yield part
@@ -105,26 +129,36 @@ def _parts(
         raise InputError(f"{display_name(path)}: it has a heading but no rows. Give a table with data.")
 
 
-def _cells_of(line: str, separator: str) -> list[str]:
-    try:
-        return next(csv.reader([line], delimiter=separator), [])
-    except csv.Error:  # Too long for a cell, so this is not the separator.
-        return []
-
-
-def _read_rows(path: str, rows: str, lines_before: int, names: list[str], separator: str) -> Sheet:
+def _read_rows(path: str, rows: str, first_line: int, names: list[str], separator: str) -> Sheet:
     # One column more than the heading has, to notice rows that are too long.
     columns = [name or f"\0{place}" for place, name in enumerate([*names, ""])]
+    lines = None
+    whole_cell = f'"(?<![^{separator}\\n]")[^"\\n]*"(?![^{separator}\\n])'
+    if '"' in rows and rows.count('"') != 2 * len(re.findall(whole_cell, rows)):
+        rows, lines = _requoted(path, rows, first_line, separator)
     data = f"{separator.join(map(str, range(len(columns))))}\n{rows}".encode()
-    try:
-        cells = pl.read_csv(io.BytesIO(data), separator=separator, infer_schema=False, truncate_ragged_lines=True)
-    except pl.exceptions.PolarsError as error:
-        raise InputError(f"{display_name(path)}: its quotation marks do not pair up. Remove the stray one.") from error
+    cells = pl.read_csv(io.BytesIO(data), separator=separator, infer_schema=False, truncate_ragged_lines=True)
     cells.columns = columns
     cells = cells.select(pl.all().fill_null("").str.strip_chars())
-    is_blank = cells.select(pl.all_horizontal(pl.all() == "") | pl.nth(0).str.starts_with("#")).to_series()
-    sheet = Sheet(path, cells.filter(~is_blank), lines_before + 1 + (~is_blank).arg_true().to_numpy())
+    is_remark = pl.nth(0).str.starts_with("#") & ~pl.nth(0).str.contains(f"^{SPREADSHEET_ERROR}")
+    is_kept = ~cells.select(pl.all_horizontal(pl.all() == "") | is_remark).to_series()
+    kept = is_kept.arg_true().to_numpy()
+    sheet = Sheet(path, cells.filter(is_kept), first_line + kept if lines is None else lines[kept])
     for name in (name for name in columns if name.startswith("\0")):
         if (is_filled := sheet.cells[name] != "").any():
             raise sheet.error(is_filled.arg_true()[0], "the row has a value in a column without a heading. Remove it.")
     return Sheet(path, sheet.cells[[name for name in names if name]], sheet.lines)
+
+
+def _requoted(path: str, rows: str, first_line: int, separator: str) -> tuple[str, Array]:
+    """With the line on which each row starts. polars takes a mark inside a cell for the start of a quotation."""
+    reader = csv.reader(io.StringIO(rows), delimiter=separator, strict=True, skipinitialspace=separator != " ")
+    requoted, lines = io.StringIO(), [first_line]
+    writer = csv.writer(requoted, delimiter=separator, lineterminator="\n")
+    try:
+        for cells in reader:
+            writer.writerow(cells)
+            lines.append(first_line + reader.line_num)
+    except csv.Error as error:
+        raise line_error(path, lines[-1], "its quotation marks do not pair up. Remove the stray one.") from error
+    return requoted.getvalue(), np.array(lines)

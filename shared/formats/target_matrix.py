@@ -1,5 +1,6 @@
 """Counts of many samples over targets: with a heading row, or bare as CANOES has them."""
 
+import re
 from typing import BinaryIO
 
 import numpy as np
@@ -8,8 +9,9 @@ import polars as pl
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.calls import MISSING
+from cnvlet.shared.formats.cells import LARGEST_NUMBER, NO_VALUE, PLACE
 from cnvlet.shared.formats.inputs import display_name
-from cnvlet.shared.formats.matrix import PLACE, SPELLINGS, shares_of
+from cnvlet.shared.formats.matrix import SPELLINGS, samples_in, shares_of
 from cnvlet.shared.formats.schemas import TEXT
 from cnvlet.shared.formats.sheets import Sheet, read_sheet_parts
 from cnvlet.shared.formats.targets import Targets, joined_labels, row_ranges
@@ -23,7 +25,7 @@ def read_target_matrix(path: str, stream: BinaryIO) -> tuple[Targets, dict[str, 
     parts = read_sheet_parts(path, stream, _SPELLINGS, PLACE, LETTERS_AT_ONCE, _bare_columns)
     described, counts = [], []
     for part in parts:
-        samples = [name for name in part.cells.columns if name not in _SPELLINGS]
+        samples = samples_in(part, _SPELLINGS)
         _require_no_hidden_sample(part, samples)
         if not samples:
             raise InputError(f"{display_name(path)}: it has no column of counts. Give one for each sample.")
@@ -57,7 +59,9 @@ def _require_no_hidden_sample(part: Sheet, samples: list[str]) -> None:
 def _bare_columns(cells: list[str]) -> list[str] | None:
     """CANOES numbers its samples."""
     is_bare = len(cells) > 3 and all(cell.isdigit() for cell in (*cells[1:3], *cells[4:]))
-    has_name = is_bare and not cells[3].isdigit()
+    # A first count that is missing or malformed is no name, or every sample would get its neighbour's number.
+    is_count = is_bare and (re.fullmatch(r"[-+,.]?\d[-+,.\deE]*", cells[3]) or cells[3].upper() in NO_VALUE)
+    has_name = is_bare and (cells[3] == MISSING or not is_count)
     return [*PLACE, *["name"] * has_name, *(f"S{n + 1}" for n in range(len(cells) - 3 - has_name))] if is_bare else None
 
 
@@ -65,16 +69,17 @@ def _counts(part: Sheet, samples: list[str]) -> Array:
     """[sample, row]. A column that is not all digits goes the long way, which also says what is wrong."""
     plain = part.cells[samples].cast(pl.UInt32, strict=False)
     columns = (
-        part.numbers(own.name, whole=True).astype(np.uint32) if own.has_nulls() else own.to_numpy() for own in plain
+        part.numbers(own.name, whole=True).astype(np.uint32)
+        if own.has_nulls() or own.to_numpy().max() > LARGEST_NUMBER
+        else own.to_numpy()
+        for own in plain
     )
     return np.stack(list(columns))
 
 
 def _targets(sheet: Sheet) -> tuple[Targets, Array, Array, Array]:
     """Also the rows to take, in order; where among them each target begins; and the pairs of repeated rows."""
-    chrom = sheet.text("chrom")
-    if (is_total := chrom.str.to_lowercase().str.contains("^(grand )?(total|sum)$")).any():
-        raise sheet.error(is_total.arg_true()[0], "this is a row of totals, not a target. Remove it.")
+    chrom = sheet.contigs()
     contigs = chrom.unique(maintain_order=True).to_list()
     number = chrom.replace_strict(contigs, range(len(contigs))).to_numpy().astype(np.int64)
     start, end = (sheet.numbers(name, whole=True).astype(np.int64) for name in ("start", "end"))

@@ -1,7 +1,7 @@
 """Capture targets, from vendors' BED files and from interval lists."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,13 +9,15 @@ import numpy as np
 
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError
-from cnvlet.shared.formats.bed import is_comment, parse_interval, split_fields
+from cnvlet.shared.formats.bed import Lines, bed_rows, label_of, parse_interval
 from cnvlet.shared.formats.calls import MISSING
+from cnvlet.shared.formats.cells import is_comment, split_cells, without_padding
 from cnvlet.shared.formats.inputs import display_name, line_error, numbered_lines
 from cnvlet.shared.formats.schemas import TEXT
 
 Labelled = tuple[int, int, str]
-_REGION = re.compile(r"(\S+):([\d,]+)-([\d,]+)")
+# Not if a start and an end follow: then it is a contig that was cut from another.
+_REGION = re.compile(r'\s*"?([^\s"]+):([\d,]+)-(\d+(?:,\d{3})*)"?(?![\s,;]+\d+[\s,;]+\d+\b)(?:[\s,;]+(.*))?')
 
 
 @dataclass(frozen=True)
@@ -94,35 +96,37 @@ def read_targets(path: str) -> tuple[dict[str, list[Labelled]], dict[str, int]]:
     """The intervals on each contig, and the contig lengths that an interval list states."""
     intervals: dict[str, list[Labelled]] = {}
     lengths: dict[str, int] = {}
-    for number, contig, start, end, name in _rows(path, lengths):
+    for number, cells, heading in bed_rows(path, _as_bed(path, lengths)):
+        contig, start, end = parse_interval(path, number, cells)
+        if cells[3:4] in (["+"], ["-"]) and len(without_padding(cells)) == 5:
+            problem = "this looks like an interval list without its @ header, so its starts may be 0- or 1-based."
+            raise line_error(path, number, f"{problem} Restore the header, or give a BED with names in column 4.")
         if start >= end:
             raise line_error(path, number, "the target has no length. BED starts are 0-based: correct or remove it.")
-        intervals.setdefault(contig, []).append((start, end, " ".join(name.strip('"').split())))
+        intervals.setdefault(contig, []).append((start, end, label_of(cells, heading)))
     if not intervals:
         raise InputError(f"{display_name(path)}: it holds no targets. Give a BED file or an interval list.")
     return intervals, lengths
 
 
-def _rows(path: str, lengths: dict[str, int]) -> Iterator[tuple[int, str, int, int, str]]:
-    is_interval_list, is_first = False, True
+def _as_bed(path: str, lengths: dict[str, int]) -> Lines:
+    """The lines, with the 1-based forms rewritten."""
+    is_interval_list = False
     for number, line in numbered_lines(path):
         if line.startswith("@"):
             is_interval_list = True
-            if stated := re.match(r"@SQ\s.*?SN:(\S+).*?\sLN:(\d+)", line):
-                lengths[stated[1]] = int(stated[2])
+            tags = dict(re.findall(r"\s(SN|LN):(\S+)", line)) if line.startswith("@SQ") else {}
+            if "SN" in tags and re.fullmatch(r"\d{1,18}", tags.get("LN", "")):
+                lengths[tags["SN"]] = int(tags["LN"])
             continue
         if is_comment(line):
-            continue
-        fields = split_fields(line)
-        is_heading = is_first and len(fields) > 2 and "start" in fields[1].lower()
-        is_first = False
-        if is_heading:
-            continue
-        if region := _REGION.fullmatch(fields[0]):
-            fields = [region[1], region[2].replace(",", ""), region[3].replace(",", ""), *fields[1:]]
-        contig, start, end = parse_interval(path, number, fields)
-        if fields[3:4] in (["+"], ["-"]) and len(fields) == 5 and not is_interval_list:
-            problem = "this looks like an interval list without its @ header, so its starts may be 0- or 1-based."
-            raise line_error(path, number, f"{problem} Restore the header, or give a BED with names in column 4.")
-        name = "".join(fields[4:5] if is_interval_list and not region else fields[3:4])
-        yield number, contig, max(start - bool(region or is_interval_list), 0), end, name
+            cells = None
+        elif ":" in line and (region := _REGION.fullmatch(line)):
+            name = (region[4] or "").split("\t")[0].strip('",; ')
+            cells = [region[1], region[2].replace(",", ""), region[3].replace(",", ""), "+", name]
+        else:
+            cells = split_cells(line) if is_interval_list else None
+        if cells:
+            contig, first, end = parse_interval(path, number, cells)
+            line = f"{contig}\t{max(first - 1, 0)}\t{end}\t{''.join(cells[4:5])}"
+        yield number, line

@@ -1,6 +1,8 @@
 """Mappability tracks that users already have: BED, bedGraph or bigWig."""
 
+import io
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -9,8 +11,9 @@ import pyBigWig
 
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError
-from cnvlet.shared.formats.bed import is_comment, merge_intervals, parse_interval, split_fields
-from cnvlet.shared.formats.inputs import numbered_lines
+from cnvlet.shared.formats.bed import bed_rows, merge_intervals, parse_interval
+from cnvlet.shared.formats.cells import NO_VALUE
+from cnvlet.shared.formats.inputs import Text, line_error, start_of
 
 BIGWIG = b"\x26\xfc\x8f\x88"
 # The CRG tracks give 1/n for a read that maps to n places.
@@ -18,13 +21,12 @@ UNIQUE_ABOVE = 0.5
 PIECE = 1 << 22
 
 
-def read_mappable(path: str) -> tuple[dict[str, Array], dict[str, int]]:
+def read_mappable(path: str, stream: io.BufferedReader) -> tuple[dict[str, Array], dict[str, int]]:
     """The uniquely mappable intervals of each contig, and the contig lengths if the file states them."""
-    with open(path, "rb") as stream:
-        is_bigwig = stream.read(4) == BIGWIG
+    is_bigwig = start_of(stream).startswith(BIGWIG)
     lengths: dict[str, int] = {}
     found: dict[str, list[tuple[int, int]]] = defaultdict(list)
-    for contig, start, end, value in _bigwig_rows(path, lengths) if is_bigwig else _text_rows(path):
+    for contig, start, end, value in _bigwig_rows(path, lengths) if is_bigwig else _text_rows(path, stream):
         if value > UNIQUE_ABOVE:
             own = found[contig]
             own.append((own.pop()[0] if own and own[-1][1] == start else start, end))
@@ -33,15 +35,25 @@ def read_mappable(path: str) -> tuple[dict[str, Array], dict[str, int]]:
     return {contig: np.array(merge_intervals(own), np.int64) for contig, own in found.items()}, lengths
 
 
-def _text_rows(path: str) -> Iterator[tuple[str, int, int, float]]:
-    for number, line in numbered_lines(path):
-        if not is_comment(line):
-            fields = split_fields(line)
-            is_graph = len(fields) == 4 and fields[3].replace("e-", "").replace(".", "", 1).isdigit()
-            yield *parse_interval(path, number, fields), float(fields[3]) if is_graph else 1.0
+def _text_rows(path: str, stream: io.BufferedReader) -> Iterator[tuple[str, int, int, float]]:
+    for number, cells, _ in bed_rows(path, Text(path, stream).lines()):
+        is_graph = len(cells) > 3 and not any(cells[4:])
+        yield *parse_interval(path, number, cells), _value(path, number, cells[3]) if is_graph else 1.0
+
+
+def _value(path: str, number: int, text: str) -> float:
+    """A bedGraph's value, or 1 for the name of a BED's region."""
+    try:
+        return float(text)
+    except ValueError:
+        if re.fullmatch(r"[\d,]+%?", text):
+            raise line_error(path, number, f"the value is '{text[:30]}'. Write it with a decimal point.") from None
+        return float(text in ("", ".") or text.upper() not in NO_VALUE)
 
 
 def _bigwig_rows(path: str, lengths: dict[str, int]) -> Iterator[tuple[str, int, int, float]]:
+    if not os.path.isfile(path):
+        raise InputError(f"{path}: a bigWig cannot be read from a pipe. Give the file.")
     try:
         with pyBigWig.open(os.path.abspath(path)) as track:
             lengths.update(track.chroms())

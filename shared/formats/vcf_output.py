@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import BinaryIO
 
 from cnvlet.shared import __version__
+from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.calls import CARRIERS, DEL, DUP, FILTERS, MISSING, PASS, SOURCES, SUPPORT, Call, format_value
 from cnvlet.shared.formats.gene_table import GeneHit
 
@@ -43,6 +44,8 @@ _COHORT_DECLARATIONS = """\
 ##FORMAT=<ID=INH,Number=1,Type=String,Description="Inheritance: maternal, paternal, both, de_novo or unknown">
 ##FORMAT=<ID=DQ,Number=1,Type=Float,Description="Phred-scaled doubt that the child has it and neither parent">"""
 _FORMAT = "GT:CN:CNQ:GQ:CNF:ECN:PE:SR:CR:MF"
+# These would break a ##contig line, or make a record of a comment.
+_UNWRITABLE_CONTIG = re.compile(r'[\s,<>"]|^[#*=[]')
 
 
 def write_vcf(
@@ -58,6 +61,7 @@ def write_vcf(
 
     Or they are sites, for each of which `cohort` gives more INFO and the text from FORMAT on.
     """
+    _require_writable(calls, samples)
     stream.write("".join(f"{line}\n" for line in _header(calls, samples, contigs, cohort is not None)).encode())
     columns = cohort or (([], _own_columns(call, samples)) for call in calls)
     for number, (call, (more_info, genotypes)) in enumerate(zip(calls, columns, strict=True)):
@@ -71,6 +75,13 @@ def write_vcf(
             *[genotypes][: len(samples)],
         )  # fmt: skip
         stream.write(("\t".join(map(format_value, fields)) + "\n").encode())
+
+
+def _require_writable(calls: Sequence[Call], samples: Sequence[str]) -> None:
+    if contig := next(filter(_UNWRITABLE_CONTIG.search, dict.fromkeys(call.chrom for call in calls)), None):
+        raise InputError(f"the contig {contig!r} has calls, but VCF does not allow its name. Rename it in the inputs.")
+    if sample := next((name for name in samples if re.search(r"[\t\r\n]", name)), None):
+        raise InputError(f"the sample {sample!r} has a tab or line break in its name, which VCF forbids. Rename it.")
 
 
 def _own_columns(call: Call, samples: Sequence[str]) -> str:
@@ -103,7 +114,8 @@ def _header(
     yield "##fileformat=VCFv4.2"
     yield f"##source=cnvlet {__version__}"
     for name, length in contigs.items():
-        yield f"##contig=<ID={name},length={length}>" if length else f"##contig=<ID={name}>"
+        if not _UNWRITABLE_CONTIG.search(name):
+            yield f"##contig=<ID={name},length={length}>" if length else f"##contig=<ID={name}>"
     meanings = {PASS: "All filters passed"} | FILTERS
     for name in dict.fromkeys([*meanings, *(name for call in calls for name in _filter_names(call))]):
         yield f'##FILTER=<ID={name},Description="{meanings.get(name, "Set by another program")}">'
@@ -116,7 +128,9 @@ def _header(
 
 
 def _filter_names(call: Call) -> list[str]:
-    return [_escape(name) for name in call.filter.split(";") if name] or [PASS]
+    """A filter may not recur, and 0 is reserved."""
+    names = dict.fromkeys(name for name in call.filter.split(";") if name not in ("", MISSING))
+    return ["%30" if name == "0" else _escape(name) for name in names] or [PASS]
 
 
 def _info(call: Call, position: int, end: int, contig_length: int | None, hits: Sequence[GeneHit]) -> str:

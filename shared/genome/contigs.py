@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from cnvlet.shared.errors import InputError, some_of
 from cnvlet.shared.formats.bed import Regions, merge_intervals, read_regions
-from cnvlet.shared.formats.calls import Call
+from cnvlet.shared.formats.calls import Call, CallSet
+from cnvlet.shared.formats.inputs import display_name
 
 log = logging.getLogger(__name__)
 
@@ -40,9 +41,46 @@ def match_names(names: Iterable[str], source: str, known: Collection[str], known
     return matched
 
 
+def match_contigs(
+    source: str,
+    contigs: Mapping[str, int],
+    contigs_source: str,
+    wanted: str = "files made for",
+    lengths: Mapping[str, int] | None = None,
+    last_starts: Mapping[str, int] | None = None,
+) -> dict[str, str]:
+    """As `match_names`, for a file that must be of the same reference. `wanted` words the remedy.
+
+    Its contigs are those of `last_starts`, where its last row on each starts, or else those whose `lengths` it states.
+    """
+    lengths = lengths or {}
+    names = match_names(lengths if last_starts is None else last_starts, source, contigs, contigs_source)
+    for theirs, ours in list(names.items()):
+        length, last_start = contigs[ours], (last_starts or {}).get(theirs, -1)
+        if lengths.get(theirs, length) != length:
+            sign = f"not {lengths[theirs]:,}"
+        elif last_start >= length:
+            sign = f"too short for the row at {last_start:,}"
+        else:
+            continue
+        # hg19 and GRCh37 differ in the mitochondrion alone.
+        if plain_name(ours) != "MT" or len(names) == 1:
+            raise InputError(
+                f"{contigs_source} does not fit {source}: its contig {ours} is {length:,} bp long, {sign}, so they "
+                f"come from different references. Give {wanted} the same reference."
+            )
+        del names[theirs]
+    return names
+
+
 def plain_name(name: str) -> str:
     plain = re.sub("^chr", "", name, flags=re.IGNORECASE)
     return "MT" if plain == "M" else plain
+
+
+def require_stated_lengths(given: CallSet, source: str, contigs: Mapping[str, int], contigs_source: str) -> None:
+    """Calls on another build mostly lie inside these contigs too, so only their header gives them away."""
+    match_contigs(source, contigs, contigs_source, "calls made on", given.header.contigs or given.stated_lengths)
 
 
 def place_calls(calls: Sequence[Call], source: str, contigs: Mapping[str, int], contigs_source: str) -> list[Call]:
@@ -58,18 +96,17 @@ def place_calls(calls: Sequence[Call], source: str, contigs: Mapping[str, int], 
 
 
 def shared_contigs(
-    last_starts: Mapping[str, int], path: str, contigs: Mapping[str, int], contigs_source: str
+    last_starts: Mapping[str, int],
+    path: str,
+    contigs: Mapping[str, int],
+    contigs_source: str,
+    lengths: Mapping[str, int] | None = None,
 ) -> dict[str, str]:
-    """The name in `contigs` for each contig of a file of intervals, the last of which must start on it."""
-    names = match_names(last_starts, path, contigs, contigs_source)
+    """The name in `contigs` for each contig of a file of intervals, with a warning of those that are left out."""
+    source = display_name(path)
+    names = match_contigs(source, contigs, contigs_source, "regions made for", lengths, last_starts)
     if absent := [name for name in last_starts if name not in names]:
-        log.warning("%s: left out the regions on %s, which %s lacks", path, some_of(absent), contigs_source)
-    for name, contig in names.items():
-        if last_starts[name] >= contigs[contig]:
-            raise InputError(
-                f"{path}: a region starts at {name}:{last_starts[name]}, but that contig is {contigs[contig]} bp long "
-                f"in {contigs_source}. Give regions made for the same reference."
-            )
+        log.warning("%s: left out the regions on %s, which %s lacks", source, some_of(absent), contigs_source)
     return names
 
 

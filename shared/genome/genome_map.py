@@ -9,14 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from cnvlet.shared.arrays import Array
-from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.header import Header
 from cnvlet.shared.formats.inputs import open_bytes
 from cnvlet.shared.formats.schemas import MAP, types_of
 from cnvlet.shared.formats.table import Table, TableBuilder
-from cnvlet.shared.formats.table_io import parse_table
+from cnvlet.shared.formats.table_io import is_table, parse_table
 from cnvlet.shared.formats.tracks import read_mappable
-from cnvlet.shared.genome.contigs import match_names
+from cnvlet.shared.genome.contigs import match_contigs, match_names
 
 log = logging.getLogger(__name__)
 
@@ -76,13 +75,11 @@ class GenomeMap:
 def read_map(path: str, header: Header, source: str) -> GenomeMap:
     """A table from paralog-map, or a mappability track, with its contigs named as in `header`."""
     with open_bytes(path) as stream:
-        is_ours = stream.peek(8).startswith(b"##table=")  # type: ignore[attr-defined]
-        table = parse_table(path, stream, "map") if is_ours else None
-    if table is None:
-        unique, lengths = read_mappable(path)
-        return GenomeMap(
-            {ours: unique[theirs] for theirs, ours in _match(unique, lengths, path, header, source).items()}, []
-        )
+        if not is_table(stream):
+            unique, lengths = read_mappable(path, stream)
+            names = _match(unique, lengths, path, header, source)
+            return GenomeMap({ours: unique[theirs] for theirs, ours in names.items()}, [])
+        table = parse_table(path, stream, "map")
 
     read_length = table.header.facts["read_length"]
     if header.libraries and not 0.7 < header.typical_lengths()[0] / read_length < 1.4:
@@ -100,13 +97,7 @@ def read_map(path: str, header: Header, source: str) -> GenomeMap:
 def _match(
     rows: Mapping[str, Array], lengths: Mapping[str, int], path: str, header: Header, source: str
 ) -> dict[str, str]:
-    names = match_names(rows, path, header.contigs, source)
-    for theirs, ours in {} if header.facts.get("from_matrix") else names.items():
-        length = header.contigs[ours]
-        is_other = lengths.get(theirs, length) != length or rows[theirs][:, 0].max(initial=0) >= length
-        if is_other and "chrM" not in (theirs, ours):
-            raise InputError(
-                f"{path}: its contig {theirs} is not {length:,} bp long, as in {source}. "
-                "Give a map of the same reference."
-            )
-    return names
+    if header.facts.get("from_matrix"):  # Then the contigs' lengths are not known.
+        return match_names(rows, path, header.contigs, source)
+    last_starts = {name: int(own[:, 0].max(initial=0)) for name, own in rows.items()}
+    return match_contigs(path, header.contigs, source, "a map of", lengths, last_starts)

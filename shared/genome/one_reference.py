@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from cnvlet.shared.formats.calls import Call, CallSet
-from cnvlet.shared.formats.header import require_same_reference
-from cnvlet.shared.genome.contigs import plain_name
+from cnvlet.shared.genome.contigs import match_contigs, plain_name
 
 
 class OneReference:
@@ -17,12 +16,14 @@ class OneReference:
         self._length_from: dict[str, str] = {}
 
     def calls_of(self, name: str, given: CallSet) -> list[Call]:
+        shared: dict[str, dict[str, int]] = {}  # By the file that first stated them.
         for contig, length in (given.header.contigs or given.stated_lengths).items():
             spelt = self._spell(contig)
             self.stated_names.setdefault(spelt, contig)
-            first, first_length = self._length_from.setdefault(spelt, name), self.lengths.setdefault(spelt, length)
-            if plain_name(contig) != "MT":  # hg19 and GRCh37 differ in this one alone.
-                require_same_reference(first, {spelt: first_length}, name, {spelt: length})
+            self.lengths.setdefault(spelt, length)
+            shared.setdefault(self._length_from.setdefault(spelt, name), {})[spelt] = length
+        for first, lengths in shared.items():
+            match_contigs(name, {spelt: self.lengths[spelt] for spelt in lengths}, first, lengths=lengths)
         names = {contig: self._spell(contig) for contig in dict.fromkeys(call.chrom for call in given.calls)}
         return [
             call if names[call.chrom] == call.chrom else replace(call, chrom=names[call.chrom]) for call in given.calls

@@ -11,7 +11,7 @@ import pysam
 
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError
-from cnvlet.shared.genome.contigs import match_names
+from cnvlet.shared.genome.contigs import match_contigs
 
 UNKNOWN_BASE = 4
 BASE_CODES = np.full(256, UNKNOWN_BASE, np.uint8)  # By ASCII code.
@@ -68,20 +68,7 @@ class Reference:
 
     def match(self, contigs: Mapping[str, int], source: str) -> dict[str, str]:
         """Our name for each of another file's contigs that we have, after checking that the lengths agree."""
-        names = match_names(contigs, source, self.contigs, self.path)
-        # UCSC's hg19 has another mitochondrion than GRCh37, under the name that matches it.
-        names = {
-            theirs: ours
-            for theirs, ours in names.items()
-            if theirs == ours or contigs[theirs] == self.contigs[ours] or "chrM" not in (theirs, ours)
-        }
-        for theirs, ours in names.items():
-            if contigs[theirs] != self.contigs[ours]:
-                raise InputError(
-                    f"{self.path} is the wrong reference for {source}: its contig {ours} is {self.contigs[ours]:,} bp "
-                    f"long, not {contigs[theirs]:,}. Give the FASTA that the reads were aligned to."
-                )
-        return names
+        return match_contigs(source, self.contigs, self.path, "a FASTA and reads of", contigs)
 
     def check_probes(self, probes: Sequence[tuple[str, int, str]], names: Mapping[str, str], source: str) -> None:
         """Compare the bases of a few reads with ours, since equal lengths do not prove equal sequence."""

@@ -8,7 +8,7 @@ from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.header import Header
 from cnvlet.shared.formats.inputs import display_name
 from cnvlet.shared.formats.snvs import Sites, read_allele_counts, read_het_snvs
-from cnvlet.shared.genome.contigs import match_names, side_contigs
+from cnvlet.shared.genome.contigs import match_contigs, match_names
 
 log = logging.getLogger(__name__)
 
@@ -28,16 +28,11 @@ def place_sites(
     rows, lengths = sites
     if not rows:
         log.warning("%s has no passing heterozygous SNVs", display_name(path))
-    names, side = match_names(rows, display_name(path), contigs, contigs_source), side_contigs(contigs)
-    for theirs, ours in names.items():
-        length = contigs[ours]
-        if (
-            are_lengths_exact
-            and ours not in side
-            and (rows[theirs][-1, 0] >= length or lengths.get(theirs, length) != length)
-        ):
-            raise InputError(
-                f"{display_name(path)}: its contig {theirs} is not {length:,} bp long, as in {contigs_source}. "
-                "Give SNVs called on the same reference."
-            )
+    source, last_starts = display_name(path), {name: int(own[-1, 0]) for name, own in rows.items()}
+    if are_lengths_exact:
+        names = match_contigs(source, contigs, contigs_source, "SNVs called on", lengths, last_starts)
+    else:
+        names = match_names(rows, source, contigs, contigs_source)
+    if len(set(names.values())) < len(names):
+        raise InputError(f"{source}: it names a contig both with and without chr. Use one spelling.")
     return {ours: rows[theirs][rows[theirs][:, 0] < contigs[ours]] for theirs, ours in names.items()}

@@ -6,9 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from cnvlet.shared.errors import InputError
-from cnvlet.shared.formats.header import require_same_reference
 from cnvlet.shared.formats.targets import Labelled, Targets, read_targets
-from cnvlet.shared.genome.contigs import match_names, plain_name, shared_contigs
+from cnvlet.shared.genome.contigs import match_contigs, shared_contigs
 from cnvlet.shared.genome.reference import BASE_CODES, UNKNOWN_BASE, Reference
 
 
@@ -16,10 +15,7 @@ def load_targets(path: str, contigs: dict[str, int], contigs_source: str) -> Tar
     given, lengths = read_targets(path)
     placed: dict[str, list[Labelled]] = {}
     last_starts = {name: max(own)[0] for name, own in given.items()}
-    for name, contig in shared_contigs(last_starts, path, contigs, contigs_source).items():
-        if plain_name(name) != "MT":
-            stated = lengths.get(name, contigs[contig])
-            require_same_reference(path, {contig: stated}, contigs_source, {contig: contigs[contig]})
+    for name, contig in shared_contigs(last_starts, path, contigs, contigs_source, lengths).items():
         placed.setdefault(contig, []).extend((start, min(end, contigs[contig]), own) for start, end, own in given[name])
     return Targets.of(placed, contigs)
 
@@ -50,8 +46,5 @@ def with_lengths(targets: Targets, reference: Reference, source: str) -> Targets
 def _reference_names(targets: Targets, reference: Reference, source: str) -> Mapping[str, str]:
     if targets.are_lengths_known:
         return reference.match(targets.contigs, source)
-    names = match_names(targets.rows, source, reference.contigs, reference.path)
-    for contig, name in names.items():
-        if targets.contigs[contig] > reference.contigs[name]:
-            raise InputError(f"{source}: a target lies past the end of {name} in {reference.path}. Give their FASTA.")
-    return names
+    last_bases = {contig: targets.contigs[contig] - 1 for contig in targets.rows}
+    return match_contigs(source, reference.contigs, reference.path, "a FASTA and targets of", last_starts=last_bases)

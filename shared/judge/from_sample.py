@@ -5,10 +5,8 @@ from dataclasses import dataclass, field, replace
 from cnvlet.shared.depth.options import NormalizeOptions
 from cnvlet.shared.formats.bed import Regions
 from cnvlet.shared.formats.calls import Call, CallSet, by_contig
-from cnvlet.shared.formats.header import Header
 from cnvlet.shared.formats.snvs import read_common_snps
-from cnvlet.shared.genome.contigs import place_calls, read_regions_on
-from cnvlet.shared.genome.one_reference import OneReference
+from cnvlet.shared.genome.contigs import place_calls, read_regions_on, require_stated_lengths
 from cnvlet.shared.genome.reference import Reference
 from cnvlet.shared.genome.sites import place_sites
 from cnvlet.shared.judge.around import scan_around
@@ -69,7 +67,5 @@ def calls_for(sample: Given, given: CallSet, source: str) -> list[Call]:
 
 def on_contigs_of(sample: Given, given: CallSet, source: str) -> list[Call]:
     """The lengths that the file states must be the sample's, too."""
-    reference = OneReference()
-    reference.calls_of(sample.source, CallSet(Header("calls", contigs=sample.contigs), []))
-    reference.calls_of(source, CallSet(given.header, [], given.stated_lengths))
+    require_stated_lengths(given, source, sample.contigs, sample.source)
     return place_calls(given.calls, source, sample.contigs, sample.source)

@@ -10,9 +10,10 @@ import polars as pl
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError, some_of
 from cnvlet.shared.formats.calls import DEL, DUP, PASS, SUPPORT, Call, by_contig
+from cnvlet.shared.formats.cells import NO_VALUE
 from cnvlet.shared.formats.inputs import display_name, open_bytes
 from cnvlet.shared.formats.ped import Pedigree
-from cnvlet.shared.formats.sheets import MISSING, Sheet, read_sheet
+from cnvlet.shared.formats.sheets import Sheet, read_sheet
 from cnvlet.shared.genome.contigs import plain_name
 from cnvlet.shared.genome.overlaps import CallIndex
 from cnvlet.shared.judge.names import ADDED_FEATURES, FEATURES, PAPER_FEATURES
@@ -43,7 +44,7 @@ class FeatureTable:
 
     def calls(self) -> list[Call]:
         starts, ends = (self.sheet.numbers(name, whole=True).astype(int).tolist() for name in ("start", "end"))
-        return list(map(Call, map(plain_name, self.sheet.text("chrom")), starts, ends, self.kinds().tolist()))
+        return list(map(Call, map(plain_name, self.sheet.contigs()), starts, ends, self.kinds().tolist()))
 
     def kinds(self) -> Array:
         """From the type, or else from a label such as the paper's True_Dup."""
@@ -57,7 +58,7 @@ class FeatureTable:
 
     def stated_labels(self) -> Array:
         words = self.sheet.cells[LABEL].str.to_uppercase().str.split("_").list.first()
-        labels = words.replace_strict(_LABELS | dict.fromkeys(MISSING, UNLABELLED), default=None, return_dtype=pl.Int8)
+        labels = words.replace_strict(_LABELS | dict.fromkeys(NO_VALUE, UNLABELLED), default=None, return_dtype=pl.Int8)
         if labels.has_nulls():
             row = labels.is_null().arg_true()[0]
             raise self.sheet.error(row, f"the label is '{self.sheet.cells[LABEL][row][:30]}'. Write true or false.")

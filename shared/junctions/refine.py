@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from cnvlet.shared.depth.likelihood import DepthMeter
 from cnvlet.shared.formats.calls import Call, CallSet, by_contig
 from cnvlet.shared.formats.table import Table
-from cnvlet.shared.genome.contigs import place_calls, side_contigs
+from cnvlet.shared.genome.contigs import place_calls, require_stated_lengths, side_contigs
 from cnvlet.shared.junctions.breakends import Breakends
 from cnvlet.shared.junctions.find import find_junctions
 from cnvlet.shared.junctions.judge import Coverage
@@ -64,6 +64,7 @@ def refine_calls(
 ) -> CallSet:
     """`discover` adds the CNVs that the evidence shows and `given` lacks."""
     header = evidence.header
+    require_stated_lengths(given, source, header.contigs, "the evidence table")
     on_contig = by_contig(
         place_calls(given.of_sample(header.sample, source), source, header.contigs, "the evidence table")
     )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from cnvlet.shared.formats.calls import Call, CallSet
 from cnvlet.shared.formats.gene_table import GeneHit
 from cnvlet.shared.formats.vcf_output import write_vcf
-from cnvlet.shared.genome.contigs import place_calls
+from cnvlet.shared.genome.contigs import place_calls, require_stated_lengths
 from cnvlet.shared.genome.reference import Reference
 
 if TYPE_CHECKING:
@@ -36,6 +36,8 @@ class Export:
         """Contigs keep the names that the reads had, if the calls' header lists them."""
         lengths = given.header.contigs or (reference.contigs if reference else {})
         names = reference.match(lengths, source) if reference else {}
+        if reference:
+            require_stated_lengths(given, source, reference.contigs, reference.path)
         calls = place_calls(given.calls, source, lengths, "the reference") if lengths else given.calls
         calls = [replace(call, sample=call.sample or given.header.sample or UNNAMED_SAMPLE) for call in calls]
         calls = CallSet(replace(given.header, contigs=lengths), calls).in_genome_order().calls
