@@ -25,7 +25,7 @@ class GroupReader:
             if any(call.is_cohort_site for call in own.calls):
                 raise InputError(f"{name}: it holds merged sites. Give the samples' own calls.")
             unnamed = own.header.sample or Path(name).name.split(".")[0]
-            for sample in {call.sample or unnamed for call in own.calls} or {unnamed}:
+            for sample in sorted({*own.stated_samples, *(call.sample or unnamed for call in own.calls)} or {unnamed}):
                 if (other_file := self._file_of_sample.setdefault(sample, name)) != name:
                     raise InputError(
                         f"{other_file} and {name} both hold a sample '{sample}'. Rename one, or leave it out."
