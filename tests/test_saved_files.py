@@ -88,7 +88,7 @@ def test_every_reader_of_intervals_takes_the_same_forms(saved, text):
     ("row", "cause"),
     [
         ("Total\t500\t900", "a row of totals"),
-        ("\t500\t900", "the contig is missing"),
+        ("\t500\t900", "the (contig|chrom) is missing"),
         ("#N/A\t500\t900", "the contig is missing"),
         ("1.0\t500\t900", "no contig's name"),
         ("\ufeff1\t500\t900", "no contig's name"),

@@ -49,7 +49,7 @@ class Sheet:
         return self.cells[name]
 
     def contigs(self) -> pl.Series:
-        chrom = self.cells["chrom"]
+        chrom = self.text("chrom")
         for name in chrom.unique(maintain_order=True):
             if problem := contig_problem(name):
                 raise self.error((chrom == name).arg_true()[0], problem)
