@@ -31,7 +31,7 @@ galaxy-test: install
 
 # Not .galaxy, which holds the histories of `make galaxy`.
 clean:
-	rm -rf $(VENV) .typecheck .mypy_cache .ruff_cache .pytest_cache build dist *.egg-info cnvlet-demo
+	rm -rf $(VENV) .typecheck .mypy_cache .ruff_cache .pytest_cache build dist *.egg-info cnvlet-demo examples
 	rm -rf galaxy_wrappers/tools/test-data
 
 $(VENV)/.installed: setup.cfg pyproject.toml

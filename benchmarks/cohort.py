@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from measure import measure, print_heading, print_row
 
-from cnvlet.shared.formats.calls import COLUMNS
+from cnvlet.shared.formats.calls_table import COLUMNS
 from cnvlet.shared.formats.header import Header
 
 SAMPLES, COMMON_SITES, COMMON, PRIVATE = 1000, 20_000, 4500, 500

@@ -19,7 +19,8 @@ from accuracy import score
 from measure import measure, print_heading, print_row
 
 from cnvlet.shared.formats.call_files import read_calls
-from cnvlet.shared.formats.calls import DEL, Call, CallSet, write_calls
+from cnvlet.shared.formats.calls import DEL, Call, CallSet
+from cnvlet.shared.formats.calls_table import write_calls
 
 FLANK = 1000
 

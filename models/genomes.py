@@ -11,7 +11,8 @@ import pysam
 
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError
-from cnvlet.shared.formats.calls import DEL, DUP, LOW_QUALITY, Call, CallSet, write_calls
+from cnvlet.shared.formats.calls import DEL, DUP, LOW_QUALITY, Call, CallSet
+from cnvlet.shared.formats.calls_table import write_calls
 from cnvlet.shared.formats.header import Header
 from cnvlet.shared.genome.reference import BASE_CODES, UNKNOWN_BASE, Reference
 from cnvlet.shared.simulate.hard_genome import ELEMENTS, HardGenome, hard_genome

@@ -9,7 +9,8 @@ from support import run, shell
 
 from cnvlet.shared.cohort.clusters import clusters, ranked
 from cnvlet.shared.formats.call_files import read_calls
-from cnvlet.shared.formats.calls import Call, CallSet, write_calls
+from cnvlet.shared.formats.calls import Call, CallSet
+from cnvlet.shared.formats.calls_table import write_calls
 from cnvlet.shared.formats.header import Header
 
 EXACT = {"claim": "J", "start_ci": (0, 3), "end_ci": (0, 3)}

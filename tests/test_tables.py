@@ -10,7 +10,7 @@ from support import frame_of, passing, program, run, shell
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.bed import read_regions
 from cnvlet.shared.formats.call_files import read_calls
-from cnvlet.shared.formats.calls import write_calls
+from cnvlet.shared.formats.calls_table import write_calls
 from cnvlet.shared.formats.table_io import read_table, write_table
 
 SAVED_AS = {

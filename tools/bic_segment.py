@@ -35,7 +35,7 @@ def build_parser() -> frame.Parser:
 
 
 def segment(options: argparse.Namespace) -> None:
-    from cnvlet.shared.formats.calls import write_calls
+    from cnvlet.shared.formats.calls_table import write_calls
     from cnvlet.shared.formats.outputs import Outputs
     from cnvlet.shared.formats.schemas import PAIR_COLUMNS
     from cnvlet.shared.formats.seg import write_seg

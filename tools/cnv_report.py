@@ -60,13 +60,15 @@ def _of_exomes(options: argparse.Namespace, given: "CallSet", table: "Table") ->
     from cnvlet.shared.exome.depths import BatchDepth
     from cnvlet.shared.exome.poor_targets import PoorTargets
     from cnvlet.shared.formats.inputs import display_name
-    from cnvlet.shared.genome.contigs import place_calls
+    from cnvlet.shared.genome.contigs import place_calls, require_stated_lengths
     from cnvlet.shared.recipes.side_inputs import read_genes
     from cnvlet.shared.report.exome_page import build_exome_report
 
     if options.evidence or options.segments:
         raise InputError("--evidence and --segments are for genomes. Leave them out with a panel-depth table.")
     depth, source = BatchDepth(table, display_name(options.depth)), display_name(options.calls)
+    if depth.targets.are_lengths_known:
+        require_stated_lengths(given, source, depth.targets.contigs, depth.source)
     calls = place_calls(given.calls, source, depth.targets.contigs, depth.source)
     if strangers := sorted({call.sample or "(none)" for call in calls} - set(depth.names)):
         raise InputError(f"{source}: {depth.source} has no sample {some_of(strangers)}. Give the calls made from it.")

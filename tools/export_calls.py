@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
+from functools import partial
 
 from cnvlet.tools import frame, paths
 from cnvlet.tools.options import add_genes, add_reference
@@ -66,10 +67,7 @@ def export(options: argparse.Namespace) -> None:
                     write_depth_bedgraph(read_table(options.depth, "depth"), stream)
                 else:
                     write_calls_bedgraph(ready.calls, stream)
-        with outputs.open(options.output, compress=bool(options.index)) as stream:
-            ready.write_vcf(hits, stream)
-        if options.index:
-            outputs.index_vcf(options.output, options.index)
+        outputs.write_vcf(options.output, options.index, partial(ready.write_vcf, hits))
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from cnvlet.shared.errors import InputError
@@ -21,7 +22,7 @@ def build_parser() -> frame.Parser:
         "genotype-calls",
         "Give every sample a copy number, a genotype and qualities at every site, in one VCF with allele "
         "frequencies. With a PED, also tell what was inherited and what is de novo.",
-        "genotype-calls -r ref.fa sites.bed *.bam --ped family.ped --readings kept.tsv > cohort.vcf\n"
+        "genotype-calls -r ref.fa sites.bed family/*.bam --ped family.ped --readings kept.tsv > cohort.vcf\n"
         "genotype-calls -r ref.fa sites.bed kept.tsv new.bam > larger.vcf",
     )
     add = parser.add_argument
@@ -54,7 +55,7 @@ def build_parser() -> frame.Parser:
 def genotype_sites(options: argparse.Namespace) -> None:
     from cnvlet.shared.cohort.families import check_families, write_checks
     from cnvlet.shared.formats.call_files import read_calls
-    from cnvlet.shared.formats.calls import write_calls
+    from cnvlet.shared.formats.calls_table import write_calls
     from cnvlet.shared.formats.outputs import Outputs
     from cnvlet.shared.formats.table_io import peek_header
     from cnvlet.shared.genome.reference import Reference
@@ -75,10 +76,8 @@ def genotype_sites(options: argparse.Namespace) -> None:
         if options.calls:
             outputs.write(options.calls, write_calls, genotypes.carriers())
         outputs.write(options.checks, write_checks, checks)
-        with outputs.open(options.output, compress=bool(options.vcf_index)) as stream:
-            export.write_vcf(annotation.hits(export.calls) if annotation else None, stream)
-        if options.vcf_index:
-            outputs.index_vcf(options.output, options.vcf_index)
+        hits = annotation.hits(export.calls) if annotation else None
+        outputs.write_vcf(options.output, options.vcf_index, partial(export.write_vcf, hits))
 
 
 def _of_exomes(options: argparse.Namespace, given: "CallSet") -> tuple["Genotypes", "SideInputs"]:

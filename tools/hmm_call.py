@@ -48,7 +48,7 @@ def call(options: argparse.Namespace) -> None:
 def _call_canoes(options: argparse.Namespace) -> None:
     from cnvlet.shared.exome.calls import call_canoes
     from cnvlet.shared.exome.depths import BatchDepth
-    from cnvlet.shared.formats.calls import write_calls
+    from cnvlet.shared.formats.calls_table import write_calls
     from cnvlet.shared.formats.outputs import Outputs
 
     calls = call_canoes(BatchDepth.read(options.depth, options.as_published), options.threads)
@@ -57,7 +57,7 @@ def _call_canoes(options: argparse.Namespace) -> None:
 
 
 def _call_pse(options: argparse.Namespace) -> None:
-    from cnvlet.shared.formats.calls import write_calls
+    from cnvlet.shared.formats.calls_table import write_calls
     from cnvlet.shared.formats.header import require_same_sample
     from cnvlet.shared.formats.inputs import display_name
     from cnvlet.shared.formats.outputs import Outputs
@@ -74,7 +74,7 @@ def _call_pse(options: argparse.Namespace) -> None:
 
 
 def _call_erds(options: argparse.Namespace) -> None:
-    from cnvlet.shared.formats.calls import write_calls
+    from cnvlet.shared.formats.calls_table import write_calls
     from cnvlet.shared.formats.outputs import Outputs
     from cnvlet.shared.genome.genome_map import read_map
     from cnvlet.shared.genome.sites import load_snvs

@@ -29,7 +29,8 @@ def build_parser() -> frame.Parser:
 
 def measure(options: argparse.Namespace) -> None:
     from cnvlet.shared.formats.call_files import read_calls
-    from cnvlet.shared.formats.calls import CallSet, write_calls
+    from cnvlet.shared.formats.calls import CallSet
+    from cnvlet.shared.formats.calls_table import write_calls
     from cnvlet.shared.formats.inputs import display_name
     from cnvlet.shared.formats.outputs import Outputs
     from cnvlet.shared.genome.reference import Reference

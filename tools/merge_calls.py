@@ -44,7 +44,7 @@ def build_parser() -> frame.Parser:
 def merge(options: argparse.Namespace) -> None:
     from cnvlet.shared.cohort.merge import Source, merge_callers, merge_samples
     from cnvlet.shared.formats.call_files import read_calls
-    from cnvlet.shared.formats.calls import write_calls
+    from cnvlet.shared.formats.calls_table import write_calls
     from cnvlet.shared.formats.outputs import Outputs
 
     paths.require_distinct(options.calls)

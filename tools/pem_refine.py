@@ -31,7 +31,7 @@ def build_parser() -> frame.Parser:
 
 def refine(options: argparse.Namespace) -> None:
     from cnvlet.shared.formats.call_files import read_calls
-    from cnvlet.shared.formats.calls import write_calls
+    from cnvlet.shared.formats.calls_table import write_calls
     from cnvlet.shared.formats.header import require_same_sample
     from cnvlet.shared.formats.inputs import display_name
     from cnvlet.shared.formats.outputs import Outputs

@@ -25,7 +25,7 @@ def build_parser() -> frame.Parser:
 
 
 def fit(options: argparse.Namespace) -> None:
-    from cnvlet.shared.formats.calls import write_calls
+    from cnvlet.shared.formats.calls_table import write_calls
     from cnvlet.shared.formats.outputs import Outputs
     from cnvlet.shared.formats.table_io import read_table, write_table
     from cnvlet.shared.genome.sites import load_alleles

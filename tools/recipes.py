@@ -27,11 +27,12 @@ def build_parser() -> frame.Parser:
         "demo",
         help="simulate a small genome and call it",
         description="Simulate a small genome with known CNVs, call it, and print the calls beside the truth.",
-        example="cnvlet demo -o cnvlet-demo",
+        example="cnvlet demo -o cnvlet-demo\ncnvlet demo --examples -o examples",
     )
     demo.add_argument(
         "-o", "--output", default="cnvlet-demo", metavar="DIR", help="where to write (default: cnvlet-demo)"
     )
+    demo.add_argument("--examples", action="store_true", help="instead, write simulated inputs for all four analyses")
     demo.add_common_options()
     demo.set_defaults(recipe=run_demo)
 
@@ -240,7 +241,10 @@ def run_demo(options: argparse.Namespace) -> None:
     from cnvlet.shared.recipes import demo
 
     _check_folder(options)
-    print(demo.run_demo(options.output, options.threads), flush=True)
+    if options.examples:
+        demo.save_examples(options.output)
+    else:
+        print(demo.run_demo(options.output, options.threads), flush=True)
 
 
 def _check_folder(options: argparse.Namespace) -> None:

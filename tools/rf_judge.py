@@ -30,7 +30,7 @@ def build_parser() -> frame.Parser:
 
 def judge_calls(options: argparse.Namespace) -> None:
     from cnvlet.shared.formats.call_files import read_calls
-    from cnvlet.shared.formats.calls import write_calls
+    from cnvlet.shared.formats.calls_table import write_calls
     from cnvlet.shared.formats.inputs import display_name
     from cnvlet.shared.formats.outputs import Outputs
     from cnvlet.shared.judge.feature_table import Features

@@ -5,7 +5,7 @@ import sys
 from dataclasses import replace
 
 from cnvlet.shared.formats.call_files import read_calls
-from cnvlet.shared.formats.calls import write_calls
+from cnvlet.shared.formats.calls_table import write_calls
 
 if __name__ == "__main__":
     sites = read_calls(sys.argv[1])

@@ -8,7 +8,7 @@ import sys
 
 from cnvlet.shared.cohort.genotype import as_sites
 from cnvlet.shared.formats.call_files import read_calls
-from cnvlet.shared.formats.calls import write_calls
+from cnvlet.shared.formats.calls_table import write_calls
 
 if __name__ == "__main__":
     contigs = read_calls(sys.argv[1]).header.contigs

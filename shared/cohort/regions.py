@@ -1,15 +1,17 @@
 """BIC-seq2's cohort analysis: regions where CNVs recur, tested for more carriers among cases than among controls."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.stats import false_discovery_control, hypergeom
 
+from cnvlet.shared.cohort.clusters import clusters, ranked
 from cnvlet.shared.cohort.options import RegionOptions
-from cnvlet.shared.formats.calls import PASS, Call
+from cnvlet.shared.formats.calls import DEL, DUP, PASS, Call
 from cnvlet.shared.formats.region_table import Region
+from cnvlet.shared.formats.targets import merge_labelled
 from cnvlet.shared.genome.overlaps import CallIndex
 
 COMMON = "Common"
@@ -52,12 +54,7 @@ def _regions_of_contig(calls: list[tuple[Call, bool]], overlap: float) -> list[t
     calls.sort(key=lambda own: (own[0].start, own[0].end, own[0].type))
     index = CallIndex(call for call, _ in calls)
     regions = []
-    for members in _clusters([call for call, _ in calls], overlap):
-        starts, ends = [call.start for call in members], [call.end for call in members]
-        start, end = (
-            (np.quantile(own, 0.5, method="lower") for own in (starts, ends)) if overlap else (min(starts), max(ends))
-        )
-        span = Call(members[0].chrom, int(start), int(end), members[0].type)
+    for span in _spans(index.calls, overlap):
         covered: dict[tuple[str, bool], int] = defaultdict(int)
         for number in index.near(span):
             call, is_case = calls[number]
@@ -68,21 +65,14 @@ def _regions_of_contig(calls: list[tuple[Call, bool]], overlap: float) -> list[t
     return regions
 
 
-def _clusters(calls: list[Call], overlap: float) -> list[list[Call]]:
-    """In order of position, each call joins the cluster whose extent it shares most, if it shares enough of both."""
-    clusters: list[list[Call]] = []
-    open_clusters: list[tuple[Call, list[Call]]] = []
-    for call in calls:
-        open_clusters = [(extent, members) for extent, members in open_clusters if extent.end > call.start]
-        shares = [
-            (extent.type == call.type) * call.overlap(extent) / max(call.size, extent.size)
-            for extent, _ in open_clusters
-        ]
-        if shares and (best := max(shares)) > 0 and best >= overlap:
-            extent, members = open_clusters[place := shares.index(best)]
-            members.append(call)
-            open_clusters[place] = replace(extent, end=max(extent.end, call.end)), members
-        else:
-            clusters.append([call])
-            open_clusters.append((call, clusters[-1]))
-    return clusters
+def _spans(calls: list[Call], overlap: float) -> Iterator[Call]:
+    """The typical ends of each cluster or, at an overlap of 0, the extent of each chain of calls."""
+    if not overlap:
+        for kind in (DEL, DUP):
+            chains = merge_labelled((call.start, call.end, "") for call in calls if call.type == kind)
+            yield from (Call(calls[0].chrom, start, end, kind) for start, end, _ in chains)
+        return
+    rows = ranked(calls, {}, priority=0)
+    for members in clusters(rows, overlap):
+        start, end = (int(np.sort(rows[edge][members])[(len(members) - 1) // 2]) for edge in ("start", "end"))
+        yield Call(calls[0].chrom, start, end, calls[members[0]].type)

@@ -9,7 +9,7 @@ from cnvlet.shared.depth.options import GAM
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.table import Table
 from cnvlet.shared.genome.bundles import Bundles, Fetch
-from cnvlet.shared.genome.contigs import match_names
+from cnvlet.shared.genome.contigs import match_contigs
 from cnvlet.shared.genome.gc import bin_sequence
 from cnvlet.shared.genome.genome_map import GenomeMap
 from cnvlet.shared.genome.reference import Reference
@@ -104,11 +104,8 @@ class BinSequence:
 
 def _match_matrix(counts: Table, source: str, reference: Reference) -> dict[str, str]:
     """A matrix does not state its contigs' lengths, and its last bins may overhang them."""
-    names = match_names(counts.header.contigs, source, reference.contigs, reference.path)
-    for contig in set(names).intersection(counts.rows):
-        if (last := int(counts.read(contig, "start")[0][-1])) >= reference.contigs[names[contig]]:
-            raise InputError(
-                f"{reference.path} is the wrong reference for {source}: a bin starts at {contig}:{last}, past the "
-                "contig's end. Give the FASTA that the reads were aligned to."
-            )
-    return names
+    last_starts = {
+        contig: int(counts.columns["start"][rows.stop - 1 : rows.stop][0]) for contig, rows in counts.rows.items()
+    }
+    last_starts = dict.fromkeys(counts.header.contigs, 0) | last_starts
+    return match_contigs(source, reference.contigs, reference.path, "counts made on", last_starts=last_starts)

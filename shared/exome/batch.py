@@ -9,14 +9,14 @@ import numpy as np
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError, some_of
 from cnvlet.shared.formats.calls import MISSING
-from cnvlet.shared.formats.header import Header, require_same_reference
+from cnvlet.shared.formats.header import Header
 from cnvlet.shared.formats.inputs import display_name, open_bytes
 from cnvlet.shared.formats.schemas import SAMPLES, TARGETS, TEXT
 from cnvlet.shared.formats.table import Column, Table
 from cnvlet.shared.formats.table_io import is_table, parse_table, read_table
 from cnvlet.shared.formats.target_matrix import read_target_matrix
 from cnvlet.shared.formats.targets import Targets
-from cnvlet.shared.genome.contigs import plain_name
+from cnvlet.shared.genome.contigs import match_contigs, plain_name
 from cnvlet.shared.genome.reference import Reference
 from cnvlet.shared.genome.targets import with_gc, with_lengths
 
@@ -85,10 +85,8 @@ def on_targets_of(first: Batch, other: Batch) -> Batch:
     """`other` in the order of `first`, whose targets it must have, counted in the same way."""
     ours, theirs = first.targets, other.targets
     if ours.are_lengths_known and theirs.are_lengths_known:
-        lengths = ({plain_name(name): own.contigs[name] for name in own.rows} for own in (ours, theirs))
-        mine, others = ({name: own[name] for name in own.keys() - {"MT"}} for own in lengths)
-        common = mine.keys() & others.keys()
-        require_same_reference(first.source, {n: mine[n] for n in common}, other.source, {n: others[n] for n in common})
+        lengths = {name: theirs.contigs[name] for name in theirs.rows}
+        match_contigs(other.source, ours.contigs, first.source, "counts made on", lengths)
     if first.counted_by and other.counted_by and first.counted_by != other.counted_by:
         raise InputError(
             f"{first.source} and {other.source} were counted with different --min-mapq, --exclude-flags or "
@@ -144,7 +142,7 @@ def panel_table(batch: Batch, sexes: Mapping[str, str]) -> Table:
 
 def read_panel(path: str) -> Batch:
     table = read_table(path, "panel")
-    samples = described_samples(table, display_name(path), ["count"], ["sex"])
+    samples = described_samples(table, display_name(path), ["count"])
     counts = {own["name"]: table.columns[f"count.{n}"][0 : len(table)] for n, own in enumerate(samples, 1)}
     counted_by = {key: table.header.facts[key] for key in COUNTED_BY if key in table.header.facts}
     return Batch(
@@ -152,16 +150,9 @@ def read_panel(path: str) -> Batch:
     )
 
 
-def described_samples(table: Table, source: str, stems: Sequence[str], keys: Sequence[str]) -> list[dict[str, Any]]:
+def described_samples(table: Table, source: str, stems: Sequence[str]) -> list[dict[str, Any]]:
     """The header's account of each sample, whose columns must all be there."""
-    samples = table.header.facts.get(SAMPLES)
-    is_sound = isinstance(samples, list) and all(
-        isinstance(own, dict) and {"name", *keys} <= own.keys() for own in samples
-    )
-    if (
-        not samples
-        or not is_sound
-        or any(f"{stem}.{n + 1}" not in table.columns for n in range(len(samples)) for stem in stems)
-    ):
+    samples: list[dict[str, Any]] = table.header.facts[SAMPLES]
+    if any(f"{stem}.{n + 1}" not in table.columns for n in range(len(samples)) for stem in stems):
         raise InputError(f"{source}: its columns do not match its ##samples line. Give it as panel-normalize wrote it.")
-    return list(samples)
+    return samples

@@ -22,7 +22,6 @@ from cnvlet.shared.parallel import map_stream
 from cnvlet.shared.segment.canoes import TargetDepth
 
 STEMS = ("count", "copies", "expected", "variance")
-_KEYS = ("sex", "failures", "reads", "correlation", "noise", "references", "place", "counting", "freedom")
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,10 @@ def normalize_batch(
     samples, spools = qc.describe(), {stem: SpooledColumn(column_type(PANEL_DEPTH, stem)) for stem in STEMS[2:]}
     columns: dict[str, Column] = {}
     for number, (described, depth) in enumerate(zip(samples, depths, strict=True)):
-        described |= {key: None if math.isinf(own) else own for key in _KEYS[-2:] for own in [getattr(depth, key)]}
+        described |= {
+            key: None if math.isinf(own) else own
+            for key, own in (("counting", depth.counting), ("freedom", depth.freedom))
+        }
         columns |= {f"count.{number + 1}": depth.count, f"copies.{number + 1}": depth.copies}
         for stem, spool in spools.items():
             spool.append(getattr(depth, stem))
@@ -71,7 +73,7 @@ def normalize_batch(
 class BatchDepth:
     def __init__(self, table: Table, source: str, as_published: bool = False) -> None:
         self.table, self.source, self.targets = table, source, targets_of(table)
-        self.samples: Sequence[dict[str, Any]] = described_samples(table, source, STEMS, _KEYS)
+        self.samples: Sequence[dict[str, Any]] = described_samples(table, source, STEMS)
         self.names = [str(own["name"]) for own in self.samples]
         self.as_published = as_published or bool(table.header.facts.get("as_published"))
 

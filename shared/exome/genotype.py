@@ -10,7 +10,7 @@ from cnvlet.shared.exome.calls import genotype_cells
 from cnvlet.shared.exome.depths import BatchDepth
 from cnvlet.shared.formats.calls import FAILED_SAMPLE, MISSING, CallSet, format_value
 from cnvlet.shared.formats.genotypes import INHERITANCE, Genotypes, unknown_cells, value_of
-from cnvlet.shared.genome.contigs import match_names, place_calls
+from cnvlet.shared.genome.contigs import match_names, place_calls, require_stated_lengths
 
 
 def genotype_exomes(given: CallSet, source: str, depths: Sequence[BatchDepth], threads: int = 1) -> Genotypes:
@@ -23,7 +23,9 @@ def genotype_exomes(given: CallSet, source: str, depths: Sequence[BatchDepth], t
             raise InputError(f"{first.source} and {other.source} have different targets. Give samples of one kit.")
     trusted = [call for call in given.calls if call.filter != FAILED_SAMPLE]
     contigs = first.targets.stated_lengths
-    if not first.targets.are_lengths_known:  # A matrix names only the contigs with targets.
+    if first.targets.are_lengths_known:
+        require_stated_lengths(given, source, contigs, first.source)
+    else:  # A matrix names only the contigs with targets.
         seen = dict.fromkeys(call.chrom for call in trusted)
         contigs |= dict.fromkeys(sorted(seen.keys() - match_names(seen, source, contigs, first.source).keys()), 2**31)
     sites = as_sites(place_calls(trusted, source, contigs, first.source), contigs)

@@ -3,7 +3,8 @@
 import logging
 from itertools import chain
 
-from cnvlet.shared.formats.calls import CallSet, parse_calls
+from cnvlet.shared.formats.calls import CallSet
+from cnvlet.shared.formats.calls_table import parse_calls
 from cnvlet.shared.formats.header import TABLE_START
 from cnvlet.shared.formats.inputs import Text, cut_short, is_pipe, line_error, open_bytes, start_of
 from cnvlet.shared.formats.native_calls import parser_for

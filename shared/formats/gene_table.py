@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import BinaryIO
 
-from cnvlet.shared.formats.calls import COLUMNS, Call
+from cnvlet.shared.formats.calls import Call
+from cnvlet.shared.formats.calls_table import COLUMNS
 from cnvlet.shared.formats.sheet_output import write_sheet
 
 CALL_COLUMNS = COLUMNS[:8]

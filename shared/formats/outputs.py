@@ -82,11 +82,14 @@ class Outputs:
             self._staged[path] = Path(folder, "output")
         return self._staged[path]
 
-    def index_vcf(self, vcf_path: str, index_path: str) -> None:
-        """Index a staged, compressed VCF: CSI if the name says so, else TBI."""
-        vcf, index = str(self.stage(vcf_path)), str(self.stage(index_path))
-        with _naming(index_path):
-            pysam.tabix_index(vcf, preset="vcf", index=index, csi=index_path.endswith(".csi"))
+    def write_vcf(self, path: str, index: str | None, writer: Callable[[BinaryIO], None]) -> None:
+        """With an `index` it is compressed. That is CSI if the name says so, else TBI."""
+        with self.open(path, compress=bool(index)) as stream:
+            writer(stream)
+        if index:
+            vcf, staged = str(self.stage(path)), str(self.stage(index))
+            with _naming(index):
+                pysam.tabix_index(vcf, preset="vcf", index=staged, csi=index.endswith(".csi"))
 
 
 @contextmanager

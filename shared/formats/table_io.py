@@ -2,7 +2,6 @@
 
 import io
 import os
-from codecs import BOM_UTF8
 from collections.abc import Collection, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -14,8 +13,8 @@ import polars as pl
 
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError
-from cnvlet.shared.formats.header import MADE_BY, Header, parse_header, require_kind
-from cnvlet.shared.formats.inputs import display_name, line_error, numbered_lines, open_bytes
+from cnvlet.shared.formats.header import MADE_BY, TABLE_START, Header, parse_header, require_kind
+from cnvlet.shared.formats.inputs import display_name, line_error, numbered_lines, open_bytes, start_of
 from cnvlet.shared.formats.schemas import LABELS, MAY_BE_MISSING, MAY_BE_NEGATIVE, REQUIRED, TEXT, column_type
 from cnvlet.shared.formats.table import Table, TableBuilder
 from cnvlet.shared.parallel import map_stream
@@ -62,10 +61,9 @@ def read_table(path: str, kind: str, other_kind: str | None = None, unused: Coll
         return parse_table(path, stream, kind, other_kind, unused)
 
 
-def is_table(stream: BinaryIO) -> bool:
+def is_table(stream: io.BufferedReader) -> bool:
     """Takes nothing from the stream. An empty one counts as a table cut short."""
-    start = stream.peek(16).removeprefix(BOM_UTF8)[:8]  # type: ignore[attr-defined]
-    return b"##table=".startswith(start)
+    return TABLE_START.startswith(start_of(stream)[: len(TABLE_START)])
 
 
 def peek_header(path: str) -> Header | None:
@@ -73,7 +71,7 @@ def peek_header(path: str) -> Header | None:
     if not os.path.isfile(path):  # A stream cannot be looked into twice.
         return None
     with open_bytes(path) as stream:
-        if not stream.read(16).removeprefix(BOM_UTF8).startswith(b"##table="):
+        if not start_of(stream).startswith(TABLE_START):
             return None
     with closing(numbered_lines(path)) as lines:
         return parse_header(path, takewhile(lambda numbered: numbered[1].startswith("##"), lines))

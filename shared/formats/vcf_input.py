@@ -22,8 +22,8 @@ from cnvlet.shared.formats.calls import (
     PASS,
     Call,
     CallSet,
-    report_others,
 )
+from cnvlet.shared.formats.calls_table import report_others
 from cnvlet.shared.formats.cells import LARGEST_NUMBER
 from cnvlet.shared.formats.facts import MOST_EXPECTED_COPIES
 from cnvlet.shared.formats.header import Header

@@ -9,7 +9,8 @@ import numpy as np
 
 from cnvlet.shared.cohort.families import check_families, write_checks
 from cnvlet.shared.cohort.genotype import genotype, read_tables
-from cnvlet.shared.formats.calls import CallSet, write_calls
+from cnvlet.shared.formats.calls import CallSet
+from cnvlet.shared.formats.calls_table import write_calls
 from cnvlet.shared.genome.reference import Reference
 from cnvlet.shared.judge.locate import SampleTables
 from cnvlet.shared.judge.samples import Given

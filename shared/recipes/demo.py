@@ -2,18 +2,21 @@
 
 import logging
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from shutil import copyfile
 
 import numpy as np
 
-from cnvlet.shared.formats.calls import PASS, Call, CallSet, write_calls
+from cnvlet.shared.formats.calls import Call, CallSet
+from cnvlet.shared.formats.calls_table import write_calls
 from cnvlet.shared.formats.header import Header
 from cnvlet.shared.formats.outputs import Outputs, output_folder
 from cnvlet.shared.genome.overlaps import likeness
 from cnvlet.shared.recipes.germline import GermlineOptions, run_germline
 from cnvlet.shared.simulate.alignment import write_bam
+from cnvlet.shared.simulate.examples import write_examples
 from cnvlet.shared.simulate.individual import Change, Individual, Variant
 from cnvlet.shared.simulate.sequence import N, random_sequence, write_fasta
 from cnvlet.shared.simulate.sequencing import Library
@@ -48,16 +51,30 @@ def run_demo(folder: str, threads: int = 1) -> str:
     reference["chr1"][GAP] = N
     individual = Individual(reference, VARIANTS)
     log.info("simulating %.1f Mb at 30x; the first run also compiles the fast loops", sum(CONTIGS.values()) / 1e6)
-    with output_folder(folder) as out, Outputs() as outputs, tempfile.TemporaryDirectory(prefix="cnvlet-") as scratch:
-        fasta, bam = Path(scratch, "simulated.fa"), Path(scratch, "simulated.bam")
+    with _copied_to(folder) as scratch:
+        fasta, bam = scratch / "simulated.fa", scratch / "simulated.bam"
         write_fasta(reference, fasta)
         write_bam(individual, [Library()], bam)
         called = run_germline([str(bam)], str(fasta), folder, GermlineOptions(), threads)
-        for made in (fasta, bam, bam.with_suffix(".bam.bai")):
-            copyfile(made, outputs.stage(str(out / made.name)))
-        with outputs.open(str(out / "planted.bed")) as stream:
+        with open(scratch / "planted.bed", "wb") as stream:
             write_calls(CallSet(Header("calls", "simulated", CONTIGS), individual.truth()), stream)
-    return compare(individual.truth(), [call for call in called.calls if call.filter == PASS])
+    return compare(individual.truth(), called.passing().calls)
+
+
+def save_examples(folder: str) -> None:
+    with _copied_to(folder) as scratch:
+        write_examples(scratch)
+    log.info("wrote a simulated trio, exomes, a tumour with its normal, and another caller's calls to %s", folder)
+
+
+@contextmanager
+def _copied_to(folder: str) -> Iterator[Path]:
+    """Scratch space, whose files appear in `folder` together."""
+    with output_folder(folder) as out, Outputs() as outputs, tempfile.TemporaryDirectory(prefix="cnvlet-") as scratch:
+        yield Path(scratch)
+        # An index must not be older than its file.
+        for made in sorted(Path(scratch).iterdir()):
+            copyfile(made, outputs.stage(str(out / made.name)))
 
 
 def compare(planted: Sequence[Call], called: Sequence[Call]) -> str:

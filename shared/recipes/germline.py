@@ -9,7 +9,8 @@ from cnvlet.shared.cohort.merge import Source, merge_samples
 from cnvlet.shared.cohort.options import MergeOptions
 from cnvlet.shared.depth.normalize import normalize
 from cnvlet.shared.depth.options import GAM, NormalizeOptions
-from cnvlet.shared.formats.calls import CallSet, write_calls
+from cnvlet.shared.formats.calls import CallSet
+from cnvlet.shared.formats.calls_table import write_calls
 from cnvlet.shared.formats.header import Header
 from cnvlet.shared.formats.snvs import require_samples
 from cnvlet.shared.formats.table_io import write_table

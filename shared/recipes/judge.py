@@ -8,7 +8,8 @@ from cnvlet.shared.cohort.merge import Source, merge_callers, merge_samples
 from cnvlet.shared.cohort.options import MergeOptions
 from cnvlet.shared.depth.options import NormalizeOptions
 from cnvlet.shared.formats.call_files import read_calls
-from cnvlet.shared.formats.calls import CARRIERS, SUPPORT, CallSet, write_calls
+from cnvlet.shared.formats.calls import CARRIERS, SUPPORT, CallSet
+from cnvlet.shared.formats.calls_table import write_calls
 from cnvlet.shared.formats.header import Header
 from cnvlet.shared.formats.inputs import display_name
 from cnvlet.shared.genome.reference import Reference

@@ -7,7 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from cnvlet.shared.formats.calls import DEL, PASS, Call, CallSet, write_calls
+from cnvlet.shared.formats.calls import DEL, PASS, Call, CallSet
+from cnvlet.shared.formats.calls_table import write_calls
 from cnvlet.shared.formats.gene_table import GeneHit, write_gene_table
 from cnvlet.shared.formats.outputs import TBI_LONGEST_CONTIG, Content, Outputs, output_folder
 from cnvlet.shared.recipes import files
@@ -36,11 +37,10 @@ class Results:
 
     def add_calls(self, calls: CallSet, export: Export, hits: list[list[GeneHit]] | None, report: Report) -> None:
         self.add(files.CALLS, write_calls, calls)
-        self.add(files.VCF, export.write_vcf, hits)
         longest = max([0, *calls.header.contigs.values(), *(call.end for call in calls.calls)])
         index = files.CSI if longest >= TBI_LONGEST_CONTIG else files.TBI
-        self._outputs.index_vcf(str(self.folder / files.VCF), str(self.folder / index))
-        self.names.add(index)
+        self._outputs.write_vcf(str(self.folder / files.VCF), str(self.folder / index), partial(export.write_vcf, hits))
+        self.names |= {files.VCF, index}
         self.add(files.REPORT, Report.write, report)
         self.add(files.QC, Report.write_qc, report)
         self.passing = [call.type for call in calls.calls if call.filter == PASS]

@@ -41,7 +41,9 @@ class Export:
         calls = place_calls(given.calls, source, lengths, "the reference") if lengths else given.calls
         calls = [replace(call, sample=call.sample or given.header.sample or UNNAMED_SAMPLE) for call in calls]
         calls = CallSet(replace(given.header, contigs=lengths), calls).in_genome_order().calls
-        samples = sorted({call.sample for call in calls}) or [given.header.sample or UNNAMED_SAMPLE]
+        samples = sorted({*given.stated_samples, *(call.sample for call in calls)}) or [
+            given.header.sample or UNNAMED_SAMPLE
+        ]
         if calls and all(call.is_cohort_site for call in given.calls):
             samples = []  # A cohort's sites have no genotypes.
         contigs: dict[str, int | None] = {**lengths} or {call.chrom: None for call in calls}

@@ -1,4 +1,4 @@
-"""Small simulated inputs for all four analyses: `python -m cnvlet.shared.simulate.examples DIR`.
+"""Small simulated inputs for all four analyses.
 
 ref.fa, genes.bed                            for all
 child.bam, father.bam, mother.bam, trio.ped  germline; child.cram holds the same reads as child.bam
@@ -7,7 +7,6 @@ tumor.bam, normal.bam, snvs.vcf              somatic, at a purity of 0.5
 other-caller.bed                             judge: the child's CNVs, roughly placed, and two false calls
 """
 
-import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -132,9 +131,3 @@ def _write_tumor(reference: Genome, folder: Path, random: np.random.Generator) -
 
 def _write_rows(path: Path, rows: Iterable[Iterable[object]]) -> None:
     path.write_text("".join("\t".join(map(str, row)) + "\n" for row in rows))
-
-
-if __name__ == "__main__":
-    if len(sys.argv) != 2 or sys.argv[1].startswith("-"):
-        sys.exit(__doc__)
-    write_examples(Path(sys.argv[1]))

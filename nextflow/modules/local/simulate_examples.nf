@@ -8,6 +8,6 @@ process SIMULATE_EXAMPLES {
 
     script:
     """
-    python3 -m cnvlet.shared.simulate.examples examples
+    cnvlet demo --examples -o examples
     """
 }
