@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from cnvlet.shared.errors import InputError, some_of
-from cnvlet.tools import frame
+from cnvlet.tools import frame, paths
 from cnvlet.tools.options import add_alleles, add_genes, add_pictures, pictures
 
 if TYPE_CHECKING:
@@ -26,14 +26,14 @@ def build_parser() -> frame.Parser:
     parser.add_output("the report")
     add(
         "--depth",
-        type=frame.Input,
+        type=paths.Input,
         required=True,
         metavar="FILE",
         help="the table from gc-normalize or panel-normalize",
     )
-    add("--evidence", type=frame.Input, metavar="FILE", help="the table from bam-counts --evidence, for the pictures")
-    add("--qc", type=frame.Output, metavar="FILE", help="also write the QC figures as JSON; MultiQC finds *_mqc.json")
-    add("--segments", type=frame.Input, metavar="FILE", help="a tumour's segments, from bic-segment or purity-fit")
+    add("--evidence", type=paths.Input, metavar="FILE", help="the table from bam-counts --evidence, for the pictures")
+    add("--qc", type=paths.Output, metavar="FILE", help="also write the QC figures as JSON; MultiQC finds *_mqc.json")
+    add("--segments", type=paths.Input, metavar="FILE", help="a tumour's segments, from bic-segment or purity-fit")
     add_alleles(parser)
     add_genes(parser)
     add_pictures(parser)
@@ -60,13 +60,15 @@ def _of_exomes(options: argparse.Namespace, given: "CallSet", table: "Table") ->
     from cnvlet.shared.exome.depths import BatchDepth
     from cnvlet.shared.exome.poor_targets import PoorTargets
     from cnvlet.shared.formats.inputs import display_name
-    from cnvlet.shared.genome.contigs import place_calls
+    from cnvlet.shared.genome.contigs import place_calls, require_stated_lengths
     from cnvlet.shared.recipes.side_inputs import read_genes
     from cnvlet.shared.report.exome_page import build_exome_report
 
     if options.evidence or options.segments:
         raise InputError("--evidence and --segments are for genomes. Leave them out with a panel-depth table.")
     depth, source = BatchDepth(table, display_name(options.depth)), display_name(options.calls)
+    if depth.targets.are_lengths_known:
+        require_stated_lengths(given, source, depth.targets.contigs, depth.source)
     calls = place_calls(given.calls, source, depth.targets.contigs, depth.source)
     if strangers := sorted({call.sample or "(none)" for call in calls} - set(depth.names)):
         raise InputError(f"{source}: {depth.source} has no sample {some_of(strangers)}. Give the calls made from it.")
@@ -80,7 +82,7 @@ def _of_genome(options: argparse.Namespace, given: "CallSet", depth: "Table") ->
     from cnvlet.shared.formats.header import require_same_sample
     from cnvlet.shared.formats.inputs import display_name
     from cnvlet.shared.formats.table_io import read_table
-    from cnvlet.shared.genome.contigs import place_calls
+    from cnvlet.shared.genome.contigs import place_calls, require_stated_lengths
     from cnvlet.shared.genome.sites import load_alleles
     from cnvlet.shared.recipes.side_inputs import read_genes
     from cnvlet.shared.report.page import Tumor, build_report
@@ -90,6 +92,7 @@ def _of_genome(options: argparse.Namespace, given: "CallSet", depth: "Table") ->
     headers = {options.depth: depth.header, options.calls: given.header}
     require_same_sample(headers | ({options.evidence: evidence.header} if evidence is not None else {}))
     contigs = depth.header.contigs
+    require_stated_lengths(given, display_name(options.calls), contigs, options.depth)
     placed = place_calls(given.calls, display_name(options.calls), contigs, options.depth)
     calls = CallSet(depth.header, placed).in_genome_order().calls
     annotation = read_genes(options.genes, contigs, options.depth)

@@ -2,10 +2,11 @@
 
 import argparse
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from cnvlet.shared.errors import InputError
-from cnvlet.tools import frame
+from cnvlet.tools import frame, paths
 from cnvlet.tools import options as shared
 
 if TYPE_CHECKING:
@@ -21,28 +22,28 @@ def build_parser() -> frame.Parser:
         "genotype-calls",
         "Give every sample a copy number, a genotype and qualities at every site, in one VCF with allele "
         "frequencies. With a PED, also tell what was inherited and what is de novo.",
-        "genotype-calls -r ref.fa sites.bed *.bam --ped family.ped --readings kept.tsv > cohort.vcf\n"
+        "genotype-calls -r ref.fa sites.bed family/*.bam --ped family.ped --readings kept.tsv > cohort.vcf\n"
         "genotype-calls -r ref.fa sites.bed kept.tsv new.bam > larger.vcf",
     )
     add = parser.add_argument
     add(
         "sites",
-        type=frame.Input,
+        type=paths.Input,
         help="from merge-calls --sites, or calls in any form that it reads; - is standard input",
     )
     add(
-        "samples", type=frame.Input, nargs="+",
+        "samples", type=paths.Input, nargs="+",
         help="reads, a depth and an evidence table for each sample, or the --readings of earlier runs; "
         "for exomes, the tables from panel-normalize",
     )  # fmt: skip
     parser.add_output("the VCF")
     add(
-        "--vcf-index", type=frame.Output, metavar="FILE", help="compress the VCF and index it: CSI if FILE ends in .csi"
+        "--vcf-index", type=paths.Output, metavar="FILE", help="compress the VCF and index it: CSI if FILE ends in .csi"
     )
     add("--pass-only", action="store_true", help="leave out the sites that did not pass")
-    add("--calls", type=frame.Output, metavar="FILE", help="also write a calls table, with a row for each carrier")
-    add("--readings", type=frame.Output, metavar="FILE", help="also write what the samples showed, to add others later")
-    add("--checks", type=frame.Output, metavar="FILE", help="also write the Mendelian and concordance rates")
+    add("--calls", type=paths.Output, metavar="FILE", help="also write a calls table, with a row for each carrier")
+    add("--readings", type=paths.Output, metavar="FILE", help="also write what the samples showed, to add others later")
+    add("--checks", type=paths.Output, metavar="FILE", help="also write the Mendelian and concordance rates")
     shared.add_reference(parser, required=False, purpose="; needed for reads")
     shared.add_genes(parser)
     shared.add_cohort_options(parser)
@@ -54,7 +55,7 @@ def build_parser() -> frame.Parser:
 def genotype_sites(options: argparse.Namespace) -> None:
     from cnvlet.shared.cohort.families import check_families, write_checks
     from cnvlet.shared.formats.call_files import read_calls
-    from cnvlet.shared.formats.calls import write_calls
+    from cnvlet.shared.formats.calls_table import write_calls
     from cnvlet.shared.formats.outputs import Outputs
     from cnvlet.shared.formats.table_io import peek_header
     from cnvlet.shared.genome.reference import Reference
@@ -62,7 +63,7 @@ def genotype_sites(options: argparse.Namespace) -> None:
 
     frame.require_with("--vcf-index", options.vcf_index, "-o FILE", options.output != "-")
     frame.require_with("--checks", options.checks, "--ped or --replicates", options.ped or options.replicates)
-    frame.require_distinct(options.samples)
+    paths.require_distinct(options.samples)
     given, reference = read_calls(options.sites), Reference(options.reference) if options.reference else None
     given = given.passing() if options.pass_only else given
     is_exome = (header := peek_header(options.samples[0])) is not None and header.kind == "panel-depth"
@@ -75,10 +76,8 @@ def genotype_sites(options: argparse.Namespace) -> None:
         if options.calls:
             outputs.write(options.calls, write_calls, genotypes.carriers())
         outputs.write(options.checks, write_checks, checks)
-        with outputs.open(options.output, compress=bool(options.vcf_index)) as stream:
-            export.write_vcf(annotation.hits(export.calls) if annotation else None, stream)
-        if options.vcf_index:
-            outputs.index_vcf(options.output, options.vcf_index)
+        hits = annotation.hits(export.calls) if annotation else None
+        outputs.write_vcf(options.output, options.vcf_index, partial(export.write_vcf, hits))
 
 
 def _of_exomes(options: argparse.Namespace, given: "CallSet") -> tuple["Genotypes", "SideInputs"]:

@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Sequence
 
-from cnvlet.tools import frame
+from cnvlet.tools import frame, paths
 from cnvlet.tools.options import add_as_published
 
 
@@ -17,10 +17,10 @@ def build_parser() -> frame.Parser:
     parser.add_piped_input("calls", "a calls table, a BED with DEL or DUP in its fourth column, or a VCF")
     parser.add_output("the calls table")
     parser.add_argument(
-        "--evidence", type=frame.Input, required=True, metavar="FILE", help="the table from bam-counts --evidence"
+        "--evidence", type=paths.Input, required=True, metavar="FILE", help="the table from bam-counts --evidence"
     )
     parser.add_argument(
-        "--depth", type=frame.Input, metavar="FILE",
+        "--depth", type=paths.Input, metavar="FILE",
         help="the table from gc-normalize; it gives copy numbers and rejects false junctions",
     )  # fmt: skip
     parser.add_argument("--given-only", action="store_true", help="refine the given calls and add none")
@@ -31,7 +31,7 @@ def build_parser() -> frame.Parser:
 
 def refine(options: argparse.Namespace) -> None:
     from cnvlet.shared.formats.call_files import read_calls
-    from cnvlet.shared.formats.calls import write_calls
+    from cnvlet.shared.formats.calls_table import write_calls
     from cnvlet.shared.formats.header import require_same_sample
     from cnvlet.shared.formats.inputs import display_name
     from cnvlet.shared.formats.outputs import Outputs
@@ -42,7 +42,7 @@ def refine(options: argparse.Namespace) -> None:
     # First, because in one long pipe the other tables are complete only when the calls arrive.
     given = read_calls(options.calls)
     evidence = read_table(options.evidence, "evidence")
-    depth = SampleDepth(read_table(options.depth, "depth"), options.as_published) if options.depth else None
+    depth = SampleDepth.read(options.depth, options.as_published) if options.depth else None
     headers = {options.evidence: evidence.header, options.calls: given.header}
     require_same_sample(headers | ({options.depth: depth.table.header} if depth else {}))
     source, discover = display_name(options.calls), not options.given_only

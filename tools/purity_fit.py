@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Sequence
 
-from cnvlet.tools import frame
+from cnvlet.tools import frame, paths
 from cnvlet.tools.options import add_purity_options
 
 
@@ -17,7 +17,7 @@ def build_parser() -> frame.Parser:
     parser.add_piped_input("segments", "the table from bic-segment --segments")
     parser.add_output("the segments with their copy numbers")
     parser.add_argument(
-        "--calls", type=frame.Output, metavar="FILE", help="also write the calls that follow from the fit"
+        "--calls", type=paths.Output, metavar="FILE", help="also write the calls that follow from the fit"
     )
     add_purity_options(parser, "--ploidy")
     parser.add_common_options()
@@ -25,7 +25,7 @@ def build_parser() -> frame.Parser:
 
 
 def fit(options: argparse.Namespace) -> None:
-    from cnvlet.shared.formats.calls import write_calls
+    from cnvlet.shared.formats.calls_table import write_calls
     from cnvlet.shared.formats.outputs import Outputs
     from cnvlet.shared.formats.table_io import read_table, write_table
     from cnvlet.shared.genome.sites import load_alleles

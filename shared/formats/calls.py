@@ -1,21 +1,10 @@
-"""Calls, and the calls table. Users may filter it between steps, so no row and no header line is required."""
+"""Calls, their verdicts, and sets of them."""
 
-import logging
-import math
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
-from itertools import chain
-from operator import getitem, itemgetter
-from typing import Any, BinaryIO
 
 from cnvlet.shared.errors import InputError, some_of
-from cnvlet.shared.formats.bed import is_comment, parse_interval, split_fields
-from cnvlet.shared.formats.header import Header, parse_header, require_kind
-from cnvlet.shared.formats.inputs import display_name, line_error
-
-log = logging.getLogger(__name__)
+from cnvlet.shared.formats.header import Header
 
 DEL, DUP = "DEL", "DUP"
 PASS = "PASS"
@@ -51,12 +40,9 @@ SUPPORT, SOURCES, CARRIERS = "support", "sources", "samples"
 # The column in which hmm-call marks a call of 100 kb or more: it may be a mosaic or an aneuploidy.
 LARGE = "large"
 PROBABILITY, VOTE = "probability", "vote"
-# Only some calls have these. They are written last, in this order, and only if a call has a value.
-_OWN_EXTRAS = (SUPPORT, SOURCES, CARRIERS, LARGE, "log2", "p_value", PROBABILITY, VOTE)
 # Verdicts that come from what real genomes do to depth, which no forest has learnt better.
 GUARDS = frozenset((LOW_MAPPABILITY, SPIKE, PILEUP, POSSIBLE_PAR))
-_OTHER_TYPES = frozenset(("INS", "INV", "BND", "TRA", "CTX"))
-_OUR_START = re.compile(r"[\d.]+\t[\d.]+\t[A-Za-z].*")
+OTHER_TYPES = frozenset(("INS", "INV", "BND", "TRA", "CTX"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,159 +137,7 @@ def by_contig(calls: Iterable[Call]) -> dict[str, list[Call]]:
     return grouped
 
 
-def _amount(text: str) -> float:
-    if not 0 <= (value := float(text)) < math.inf:
-        raise ValueError(text)
-    return value
-
-
-def _count(text: str) -> int:
-    if not (value := _amount(text)).is_integer():
-        raise ValueError(text)
-    return int(value)
-
-
-def _offsets(text: str) -> tuple[int, int]:
-    low, high = text.strip('"').split(",")
-    return min(int(low), 0), max(int(high), 0)
-
-
-def _one_of(*choices: str) -> Callable[[str], str]:
-    return lambda text: choices[choices.index(text.upper())]
-
-
-# In the order of `Call`'s fields.
-_PARSERS: dict[str, Callable[[str], Any]] = {
-    "type": _one_of(DEL, DUP),
-    "cn": _count,
-    "qual": _amount,
-    "filter": lambda text: PASS if text.upper() == PASS else text,
-    "sample": str,
-    "expected_cn": _count,
-    "cn_estimate": _amount,
-    "claim": _one_of(BY_DEPTH, BY_JUNCTION, BY_BOTH),
-    "start_ci": _offsets,
-    "end_ci": _offsets,
-    "pairs": _count,
-    "splits": _count,
-    "clips": _count,
-    "mosaic_fraction": _amount,
-    "paralog_set": _count,
-    "gq": _amount,
-}
-COLUMNS = ("chrom", "start", "end", *_PARSERS)
-
-
 def format_value(value: object) -> str:
     if isinstance(value, tuple):
         return ",".join(map(str, value))
     return MISSING if value is None or value == "" else f"{value:g}" if isinstance(value, float) else str(value)
-
-
-def write_calls(calls: CallSet, stream: BinaryIO) -> None:
-    names = dict.fromkeys(name for call in calls.calls for name in call.extra)
-    filled = (
-        name
-        for name in _OWN_EXTRAS
-        if name in names and any(call.extra.get(name, MISSING) not in (MISSING, "") for call in calls.calls)
-    )
-    extra = [*(name for name in names if name not in _OWN_EXTRAS), *filled]
-    lines = [calls.header.text([*COLUMNS, *extra])]
-    for call in calls.calls:
-        values = [*(getattr(call, name) for name in COLUMNS), *map(call.extra.get, extra)]
-        lines.append("\t".join(map(format_value, values)) + "\n")
-    stream.write("".join(lines).encode())
-
-
-def parse_calls(path: str, lines: Iterable[tuple[int, str]]) -> CallSet:
-    """A calls table, or any BED whose fourth column is DEL or DUP."""
-    numbered = iter(lines)
-    preamble = []
-    while (first := next(numbered, None)) and first[1].startswith("##"):
-        preamble.append(first)
-    is_ours = any(line.startswith("##table=") for _, line in preamble)
-    header = parse_header(path, preamble) if is_ours else Header("calls")
-    require_kind(path, header, "calls")
-    layout, calls, others = None, [], 0
-    for number, line in chain([first] if first else [], numbered):
-        fields = split_fields(line)
-        if len(fields) > 2 and not fields[1].isdigit() and [own.lower() for own in fields[1:3]] == ["start", "end"]:
-            layout = _Layout(_named_columns(fields))
-        elif not is_comment(line):
-            own = layout or _unnamed_layout(len(fields), _starts_as_ours(fields))
-            if own.is_other_variant(fields):
-                others += 1
-            else:
-                calls.append(own.parse(path, number, fields))
-    report_others(path, others)
-    return CallSet(header, calls)
-
-
-def report_others(path: str, count: int) -> None:
-    if count:
-        log.info("%s: left out %d records that are neither deletions nor duplications", display_name(path), count)
-
-
-class _Values(dict[str, Any]):
-    """A column's values by their text. Most columns have few, and a cohort has millions of rows."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    def __missing__(self, text: str) -> Any:
-        try:
-            value = None if text in (MISSING, "") and self.name != "type" else _PARSERS[self.name](text)
-        except ValueError:
-            remedy = "Write DEL or DUP." if self.name == "type" else f"Correct it, or write {MISSING} if it is unknown."
-            raise ValueError(f"'{text[:40]}' is not a valid {self.name}. {remedy}") from None
-        self[text] = {"filter": PASS, "sample": ""}.get(self.name) if value is None else value
-        return self[text]
-
-
-class _Layout:
-    """Where a row holds each of a call's columns."""
-
-    def __init__(self, names: list[str]) -> None:
-        self.names = names
-        places = {name: place for place, name in enumerate(names[3:], 3)}
-        # An absent column is read from one missing value, put after the row's own.
-        self._pick = itemgetter(*(places.get(name, -1) for name in _PARSERS))
-        self._type_at = places.get("type", 3)
-        self._values = [_Values(name) for name in _PARSERS]
-        self._extra = [(name, place) for name, place in places.items() if name not in _PARSERS]
-
-    def is_other_variant(self, fields: list[str]) -> bool:
-        return self._type_at < len(fields) and fields[self._type_at].upper() in _OTHER_TYPES
-
-    def parse(self, path: str, number: int, fields: list[str]) -> Call:
-        contig, start, end = parse_interval(path, number, fields)
-        if len(fields) != len(self.names) or "type" not in self.names or start == end:
-            problem = (
-                "the call has no length" if start == end
-                else f"it has {len(fields)} columns, not {len(self.names)}" if "type" in self.names
-                else "there is no type column"
-            )  # fmt: skip
-            raise line_error(path, number, f"{problem}. A call needs a contig, a start, an end, and DEL or DUP.")
-        try:
-            known: list[Any] = list(map(getitem, self._values, self._pick([*fields, MISSING])))
-        except ValueError as error:
-            raise line_error(path, number, str(error)) from None
-        known.append({name: fields[place] for name, place in self._extra})
-        return Call(contig, start, end, *known)
-
-
-def _named_columns(heading: list[str]) -> list[str]:
-    names = [low if (low := name.lower().lstrip("# ")) in COLUMNS else name for name in heading]
-    return names if "type" in names else ["type" if name.lower() == "svtype" else name for name in names]
-
-
-def _starts_as_ours(fields: list[str]) -> bool:
-    """A copy number, a quality and a filter, where a BED would have a score, a strand and a position."""
-    return len(fields) >= len(COLUMNS) or bool(_OUR_START.fullmatch("\t".join(fields[4:7])))
-
-
-@lru_cache
-def _unnamed_layout(count: int, is_ours: bool) -> _Layout:
-    """Of another program's row without a heading, only the type can be told."""
-    known = COLUMNS[:count] if is_ours else COLUMNS[:4]
-    return _Layout([*known, *(f"column{number + 1}" for number in range(len(known), count))])

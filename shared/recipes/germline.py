@@ -9,7 +9,8 @@ from cnvlet.shared.cohort.merge import Source, merge_samples
 from cnvlet.shared.cohort.options import MergeOptions
 from cnvlet.shared.depth.normalize import normalize
 from cnvlet.shared.depth.options import GAM, NormalizeOptions
-from cnvlet.shared.formats.calls import CallSet, write_calls
+from cnvlet.shared.formats.calls import CallSet
+from cnvlet.shared.formats.calls_table import write_calls
 from cnvlet.shared.formats.header import Header
 from cnvlet.shared.formats.snvs import require_samples
 from cnvlet.shared.formats.table_io import write_table
@@ -83,7 +84,11 @@ class _Caller:
         options, source, threads = self.options, sample.source, self.threads
         as_published = options.normalize.as_published
         snvs = load_snvs(options.snvs, sample.name, sample.contigs, source) if options.snvs else {}
-        tables = sample.data.load(as_published) if isinstance(sample.data, KeptTables) else self._scan(sample, results)
+        tables = (
+            sample.data.load(as_published, unused=())
+            if isinstance(sample.data, KeptTables)
+            else self._scan(sample, results)
+        )
         paralog_sets = self.genome_map.paralog_sets if self.genome_map else []
         by_depth, totals = sum_paralogs(call_erds(tables.depth, snvs, threads), tables.depth, paralog_sets)
         calls = refine_calls(by_depth, source, tables.evidence, tables.depth, True, as_published, threads)
