@@ -120,6 +120,16 @@ def test_pairs_that_share_a_name_are_not_crossed(tmp_path, name):
     assert len(set(rows_of(tmp_path / "evidence", "fragment"))) == (3 if name == "*" else 1)
 
 
+def test_a_record_that_is_there_twice_is_not_its_own_mate(tmp_path):
+    left, right = (
+        ("r", 97, "c", 101, 60, "50M", "=", 901, 0, "*", "*"),
+        ("r", 145, "c", 901, 60, "50M", "=", 101, 0, "*", "*"),
+    )
+    bam = write_reads(tmp_path / "a.bam", {"c": 2000}, [left, left, right])
+    run("bam-counts", bam, "--evidence", tmp_path / "evidence", "-o", os.devnull)
+    assert set(rows_of(tmp_path / "evidence", "start", "end")) == {("c", 150, 900)}
+
+
 @pytest.mark.parametrize("form", ["bam", "sam", "cram"])
 @pytest.mark.parametrize("is_indexed", [False, True])
 def test_a_cigar_too_long_for_its_field(tmp_path, form, is_indexed):

@@ -131,11 +131,12 @@ def test_damage_under_valid_checksums(varied, attempt, tmp_path, seed, change):
         else:
             for number in random.choice(len(records), 60 if change is change_other_alignments else 2, replace=False):
                 change(records[number], random)
-        bam.write_bytes(bgzf(b"".join([head, *records]), int(random.integers(300, 30_000))))
+        data, is_raw = b"".join([head, *records]), random.random() < 0.2
+        bam.write_bytes(data if is_raw else bgzf(data, int(random.integers(300, 30_000))))
         if change == "header" and has_huge_contig(bam):
             continue
         (tmp_path / "damaged.bam.bai").unlink(missing_ok=True)
-        if change != "header" and random.random() < 0.5:
+        if change != "header" and not is_raw and random.random() < 0.5:
             with suppress(pysam.SamtoolsError):
                 pysam.index(str(bam))
         in_bins, on_targets = attempt(bam, random.integers(1, 3))
@@ -157,6 +158,7 @@ def test_damage_to_the_compressed_bytes(varied, attempt, tmp_path, seed, kind):
     else:
         options = "-O", f"{kind},seqs_per_slice=90", "-T", str(varied.fasta), "-o", str(path)
         pysam.view(*options, str(varied.bam), catch_stdout=False)
+    pysam.index(str(path), str(tmp_path / "index"))
     whole, right, refused = path.read_bytes(), attempt(path, 1, "-r", varied.fasta), 0
     assert None not in right
     for _ in range(FILES_PER_ROUND):
@@ -168,7 +170,9 @@ def test_damage_to_the_compressed_bytes(varied, attempt, tmp_path, seed, kind):
                 random, [b"", data[at + size :], bytes(size) + data[at + size :], data[max(at - size, 0) :]]
             )
         path.write_bytes(data)
-        found = attempt(path, random.integers(1, 3), "-r", varied.fasta)
+        found = attempt(
+            path, random.integers(1, 3), "-r", varied.fasta, *pick(random, [(), ("--index", tmp_path / "index")])
+        )
         assert all(own in (None, wanted) for own, wanted in zip(found, right, strict=True))
         refused += None in found
     assert refused

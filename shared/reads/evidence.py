@@ -101,11 +101,12 @@ def _join_mates(findings: Array) -> Array:
     """Complete each pair's first finding from its second, and return which findings remain."""
     paired = np.flatnonzero(findings["kind"] <= Kind.SAME_STRAND)
     names, contigs, own, other = (findings[name][paired] for name in ("name_hash", "contig", "own", "other"))
-    # Merged files may use a name twice.
+    # Merged files may use a name twice, or hold a record twice.
     order = np.lexsort((np.minimum(own, other), contigs, names))
     paired, names, contigs, own, other = (values[order] for values in (paired, names, contigs, own, other))
     fits_next = (names[:-1] == names[1:]) & (contigs[:-1] == contigs[1:])
     fits_next &= np.maximum(abs(own[:-1] - other[1:]), abs(other[:-1] - own[1:])) <= FARTHEST_FROM_GUESS
+    fits_next &= (own[:-1] != own[1:]) | (other[:-1] != other[1:]) | (own[1:] == other[1:])
     is_first = np.flatnonzero(fits_next)
     run_starts = np.maximum.accumulate(np.where(np.diff(is_first, prepend=-2) > 1, is_first, 0))
     is_first = is_first[(is_first - run_starts) % 2 == 0]
