@@ -98,7 +98,8 @@ def _scan(file: FastaFile) -> Iterator[Entry]:
             if title := _TITLE.match(text, at):
                 if sequence and sequence.length:
                     yield sequence.entry()
-                if not title[1] or (title.end() == len(text) and not is_last):
+                begins_line = sequence is None or (text[at - 1 : at] if at else file.read(offset - 1, 1)) == b"\n"
+                if not begins_line or not title[1] or (title.end() == len(text) and not is_last):
                     raise _not_fasta(file.path, offset + at)
                 at = title.end()
                 sequence = _Sequence(file.path, title[1].decode(errors="replace"), offset + at)
@@ -108,8 +109,6 @@ def _scan(file: FastaFile) -> Iterator[Entry]:
                 if sequence is None:
                     raise _not_fasta(file.path, offset + at)
                 sequence.add(bases, offset + at)
-            if stop >= 0 and sequence and text[stop - 1 : stop] != b"\n":
-                raise _not_fasta(file.path, offset + stop)
             at = stop if stop >= 0 else at + len(bases) if bases and not is_last else len(text)
         offset += at
     if sequence and sequence.length:
