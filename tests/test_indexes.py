@@ -55,6 +55,15 @@ def test_a_files_own_index_is_used(thin, tmp_path, monkeypatch, kind, is_named):
     assert set(tmp_path.iterdir()) - before == {tmp_path / "counts"}
 
 
+def test_short_targets_all_over_the_genome_are_read_in_one_pass(thin, tmp_path, monkeypatch):
+    indexed(thin, "bai", tmp_path / "reads")
+    monkeypatch.setattr(sources, "_queried_batches", None)
+    targets = [(contig, at, at + 100) for contig in ("chr1", "chr2") for at in range(9000, 590_000, 10_000)]
+    (tmp_path / "targets").write_text("".join("{}\t{}\t{}\n".format(*target) for target in targets))
+    run("bam-counts", tmp_path / "reads", "--targets", tmp_path / "targets", "-o", tmp_path / "counts")
+    assert found_on_targets(tmp_path / "counts") == expected_on_targets(tmp_path / "reads", targets, thin / "ref.fa")
+
+
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("other", [*OTHERS, "cut short", "no index at all"])
 def test_another_files_index_is_noticed(thin, tmp_path, refuse, capfd, kind, other):

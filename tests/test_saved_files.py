@@ -240,5 +240,5 @@ def test_bgzip_cut_between_blocks(saved, tmp_path):
     pysam.tabix_compress(saved("1\t5\t9\n"), str(tmp_path / "packed"))
     data = (tmp_path / "packed").read_bytes()
     assert read_regions(saved(data)) == {"1": [(5, 9)]}
-    with pytest.raises(InputError, match="damaged or cut short"):
+    with pytest.raises(InputError, match="end-of-file marker is missing"):
         read_regions(saved(data[:-28]))

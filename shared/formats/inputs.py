@@ -35,6 +35,10 @@ def cut_short(path: str, sign: str) -> InputError:
     return InputError(f"{display_name(path)}: it is cut short ({sign}). Check that the program that wrote it finished.")
 
 
+def no_end_marker(name: str) -> InputError:
+    return InputError(f"{name}: the file is truncated (its end-of-file marker is missing). Copy it again.")
+
+
 @contextmanager
 def open_bytes(path: str) -> Iterator[io.BufferedReader]:
     # Handed a bare descriptor, xopen has no file name to go by and judges compression by content.
@@ -44,7 +48,7 @@ def open_bytes(path: str) -> Iterator[io.BufferedReader]:
         xopen(bare, "rb", threads=0) as stream,
     ):
         if named.seekable() and _lacks_bgzf_end(named.fileno()):
-            raise _damaged(path)
+            raise no_end_marker(display_name(path))
         try:
             yield io.BufferedReader(_Unpacked(path, stream))
         except UnicodeDecodeError as error:

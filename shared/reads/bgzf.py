@@ -11,6 +11,7 @@ import numpy as np
 
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError
+from cnvlet.shared.formats.inputs import no_end_marker
 from cnvlet.shared.jit import helper, kernel
 from cnvlet.shared.reads.limits import LARGEST_RECORD
 from cnvlet.shared.reads.native import LIBDEFLATE, c_function, i32_at, prefetch, u16_at, u32_at
@@ -72,7 +73,7 @@ class BlockReader:
             raise self._damaged(self._offset + used)
         if not used:
             if filled or not self._ends_with_marker:
-                raise cut_short(self.name)
+                raise no_end_marker(self.name)
             return None
         chunk = Chunk(self._offset, data, blocks)
         self._unread, self._offset = data[used:filled], self._offset + used
@@ -86,10 +87,6 @@ class BlockReader:
 
     def _damaged(self, offset: int) -> InputError:
         return InputError(f"{self.name}: the file is damaged near byte {offset:,}. Copy it again.")
-
-
-def cut_short(name: str) -> InputError:
-    return InputError(f"{name}: the file is truncated (its end-of-file marker is missing). Copy it again.")
 
 
 def impossible_length(place: str) -> InputError:

@@ -17,9 +17,9 @@ import numpy as np
 
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError
-from cnvlet.shared.formats.inputs import display_name
+from cnvlet.shared.formats.inputs import display_name, no_end_marker
 from cnvlet.shared.genome.reference import Reference
-from cnvlet.shared.reads.bgzf import BlockReader, cut_short
+from cnvlet.shared.reads.bgzf import BlockReader
 from cnvlet.shared.reads.cram_checksums import check_containers
 from cnvlet.shared.reads.file_header import (
     FileHeader,
@@ -141,7 +141,7 @@ class HtsFile:
         self._compression = found.compression
         self.blocks = None
         if _check_end(self.handle) == _NO_END_MARKER:
-            raise cut_short(self.name)
+            raise no_end_marker(self.name)
         if self.format == "BAM":
             if found.compression != _UNCOMPRESSED:
                 self.blocks = BlockReader(self.name, self._read_compressed)
@@ -204,10 +204,10 @@ class HtsFile:
         """After the last record that htslib gives."""
         if self.format == "CRAM":
             if _cram_end(self.stream) != _CRAM_CLEAN_END:
-                raise cut_short(self.name)
+                raise no_end_marker(self.name)
         elif self._compression == _BGZF_COMPRESSION:
             if c_uint.from_address(self.stream).value & _BGZF_LACKS_END_MARKER:
-                raise cut_short(self.name)
+                raise no_end_marker(self.name)
         elif self.format == "SAM" and self._compression == _UNCOMPRESSED and self.size:
             with open(self.path, "rb") as text:
                 if os.pread(text.fileno(), 1, self.size - 1) != b"\n":

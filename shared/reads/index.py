@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 
 # Past this share of the genome, reading everything on the fast path beats jumping through the index.
 MOST_WORTH_INDEXING = 0.25
+INDEX_STEP = 1 << 14  # An index leads no nearer than to the start of one.
 _SUFFIXES = {"BAM": (".csi", ".bai"), "CRAM": (".crai",)}
 # Contig, start, span, container's offset, slice's offset and size.
 _SLICE_LINE = re.compile(rb"(-1|\d{1,9})\t-?\d{1,10}\t-?\d{1,10}\t(\d{1,18})\t\d{1,10}\t\d{1,10}\r?\n")
@@ -25,7 +26,7 @@ _LONGEST_SLICE_LINE = 100
 
 def index_for(file: HtsFile, windows: Array, named: str | None) -> str | None:
     """The index through which to read `windows` (contig, start, end); None if the whole file should be read."""
-    is_small = np.sum(windows[:, 2] - windows[:, 1]) < MOST_WORTH_INDEXING * sum(file.header.contigs.values())
+    is_small = _bases_read(windows) < MOST_WORTH_INDEXING * sum(file.header.contigs.values())
     can_seek = file.size and (file.blocks or file.format == "CRAM")
     if not is_small or not can_seek or not (index := named or _index_beside(file)):
         return None
@@ -38,6 +39,12 @@ def index_for(file: HtsFile, windows: Array, named: str | None) -> str | None:
             raise InputError(f"{problem}. Make it again with `samtools index`, or leave out --index.")
         log.warning("%s, so all reads are read; `samtools index` makes a new one", problem)
     return index if fits else None
+
+
+def _bases_read(windows: Array) -> int:
+    contig, start, end = windows.T
+    reached = np.where(np.diff(contig, prepend=-1) == 0, np.roll(end, 1), 0)
+    return int(np.sum(end - np.maximum(start - start % INDEX_STEP, reached)))
 
 
 def _index_beside(file: HtsFile) -> str | None:

@@ -13,7 +13,7 @@ from cnvlet.shared.jit import helper, kernel
 from cnvlet.shared.reads import record as bam
 from cnvlet.shared.reads.bgzf import find_records, impossible_length, inflated_batches
 from cnvlet.shared.reads.htslib import END_OF_FILE, Fields, HtsFile
-from cnvlet.shared.reads.index import index_for
+from cnvlet.shared.reads.index import INDEX_STEP, index_for
 from cnvlet.shared.reads.limits import LARGEST_RECORD, LONGEST_CONTIG
 from cnvlet.shared.reads.native import HTSLIB, c_function, copy_bytes, i32_at, i64_at, u8_at, u16_at, u32_at
 from cnvlet.shared.reads.record import NAME, Batch
@@ -26,7 +26,7 @@ RECORDS_PER_BATCH = 20_000
 TYPICAL_RECORD_BYTES = 512
 # For reads so long that a usual number of them would fill the memory.
 BYTES_PER_BATCH, CRAM_BYTES_PER_BATCH, ANY_SIZE = 32 << 20, 4 << 20, 1 << 62
-INDEX_STEP, BASES_PER_QUERY = 1 << 14, 1 << 17
+BASES_PER_QUERY = 1 << 17
 # Each query decodes a block or a container anew, which costs about as much as reading this much in order.
 BYTES_PER_QUERY = {"BAM": 1 << 15, "CRAM": 1 << 18}
 FEW_QUERIES = 100
@@ -107,7 +107,7 @@ def _queries(windows: Array) -> list[Query]:
 
 
 def _joined(windows: list[list[int]]) -> list[list[int]]:
-    """The index leads only to the start of a step, so windows that share one are read in one go."""
+    """Windows that share a step of the index are read in one go."""
     joined: list[list[int]] = []
     for window in windows:
         if joined and joined[-1][0] == window[0] and joined[-1][2] // INDEX_STEP == window[1] // INDEX_STEP:
