@@ -20,7 +20,7 @@ PUBLISHED_EMPTY_MEAN = 0.2
 EMPTY_SHARE = 0.015  # Of the usual reads, where there is no copy; with as large an sd.
 RATIO_SD = 0.04  # Capture does not follow the copy number exactly.
 SHARE_OF_TWO_COPIES = 0.05  # Of the changes in either direction.
-MOST_COPIES = 6
+MOST_COPIES, MOST_TIMES_EXPECTED = 6, 3  # The highest candidate is the larger of the two.
 LEAST_RATIO_FOR_MORE = 1000  # The paper's likelihood ratio for a change of more than one copy.
 LEAST_SHOWN = 0.1
 
@@ -93,9 +93,11 @@ class Decoding:
 
     def copy_numbers(self, spans: Array, states: Array) -> tuple[Array, Array]:
         """Each span's likeliest copy number in its state's direction, and the probability that it is another."""
-        scores = _scores_of_copies(self.columns, np.ascontiguousarray(spans), *self._noise)
-        expected = self.columns[spans[:, 0], 3].astype(np.int64)[:, None]
-        steps = (np.arange(MOST_COPIES + 1) - expected) * (states[:, None] - NORMAL)
+        expected = self.columns[spans[:, 0], 3].astype(np.int64)
+        highest = np.maximum(MOST_TIMES_EXPECTED * expected, MOST_COPIES)
+        scores = np.full((len(spans), highest.max(initial=MOST_COPIES) + 1), -np.inf)
+        _score_copies(self.columns, np.ascontiguousarray(spans), highest, scores, *self._noise)
+        steps = (np.arange(scores.shape[1]) - expected[:, None]) * (states[:, None] - NORMAL)
         scores = np.where(steps > 0, scores - np.log(LEAST_RATIO_FOR_MORE) * (steps > 1), -1e300)
         best = scores.argmax(axis=1)
         return best, 1 - np.exp(scores.max(axis=1) - np.logaddexp.reduce(scores, axis=1))
@@ -141,7 +143,8 @@ def _emissions(columns: Array, counting: float, freedom: float, as_published: bo
             score = _log_likelihood(row, row[3] + step, counting, freedom, as_published)
             # A change of several copies matters only to a count that is past the first.
             if not as_published and row[3] + 2 * step >= 0 and (row[0] * row[3] / row[1] - row[3]) * step > 1:
-                copies = max(row[3] + 2, np.rint(row[0] * row[3] / row[1])) if step > 0 else row[3] - 2
+                nearest = np.rint(row[0] * row[3] / row[1])
+                copies = max(row[3] + 2, nearest) if step > 0 else min(row[3] - 2, nearest)
                 further = _log_likelihood(row, copies, counting, freedom, as_published)
                 score = np.logaddexp(score, further + math.log(SHARE_OF_TWO_COPIES))
             scores[target, state] = score
@@ -149,14 +152,16 @@ def _emissions(columns: Array, counting: float, freedom: float, as_published: bo
 
 
 @kernel
-def _scores_of_copies(columns: Array, spans: Array, counting: float, freedom: float, as_published: bool) -> Array:
-    scores = np.zeros((len(spans), MOST_COPIES + 1))
+def _score_copies(
+    columns: Array, spans: Array, highest: Array, scores: Array, counting: float, freedom: float, as_published: bool
+) -> None:
+    """Fill in `scores`, which is [span, copies], up to each span's `highest`."""
     for span in range(len(spans)):
-        rows = columns[spans[span, 0] : spans[span, 1]]
+        rows, top = columns[spans[span, 0] : spans[span, 1]], highest[span]
         # Except as published, the highest stands for any more too.
-        most = MOST_COPIES if as_published else max(MOST_COPIES, np.median(rows[:, 0] * rows[:, 3] / rows[:, 1]))
+        most = top if as_published else max(top, np.median(rows[:, 0] * rows[:, 3] / rows[:, 1]))
+        scores[span, : top + 1] = 0
         for row in rows:
-            for copies in range(MOST_COPIES + 1):
-                own = float(copies if copies < MOST_COPIES else most)
+            for copies in range(top + 1):
+                own = float(copies if copies < top else most)
                 scores[span, copies] += _log_likelihood(row, own, counting, freedom, as_published)
-    return scores
