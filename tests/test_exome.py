@@ -319,3 +319,26 @@ def test_a_matrix_loses_nothing_silently(tmp_path, refuse):
     ):
         damaged.write_csv(tmp_path / "counts", separator="\t")
         assert message in refuse("panel-normalize", tmp_path / "counts")
+
+
+@pytest.mark.parametrize("ploidy", [4, 6, 12])
+def test_copy_numbers_follow_the_ploidy(tmp_path, ploidy):
+    events = [(0, 3, 20, 30), (1, 1, 60, 70), (2, 0, 100, 102), (3, 5, 140, 150)]
+    simulate(tmp_path, Capture({"1": 200}, samples=16, reads=3000, batches=1, factor_sd=0.01, noise=0.01), events)
+    calls = [call for call in called(tmp_path, "--ploidy", ploidy) if call.qual >= 20 and call.extra["targets"] != "1"]
+    wanted = [(f"S{sample + 1}", "DEL" if cn < 2 else "DUP", cn * ploidy // 2) for sample, cn, *_ in events]
+    assert [(call.sample, call.type, call.cn) for call in calls] == wanted
+    with pysam.VariantFile(str(tmp_path / "out" / "calls.vcf.gz")) as vcf:
+        sites = {record.pos: record.samples for record in vcf}
+    for call in calls:
+        carrier, other = sites[call.start][call.sample], sites[call.start]["S9"]
+        assert (carrier["CN"], other["CN"], 1 in carrier["GT"], set(other["GT"])) == (call.cn, ploidy, True, {0})
+
+
+def test_inputs_may_lie_in_the_folder_unless_they_would_be_overwritten(tmp_path, refuse):
+    simulate(tmp_path, Capture({"1": 100}, samples=8, batches=1), [(0, 1, 50, 54)])
+    called(tmp_path, "--save-panel")
+    counts, panel = (tmp_path / "counts").rename(tmp_path / "out" / "counts.tsv"), tmp_path / "out" / "panel.tsv.gz"
+    assert ("S1", 1, 50, 54) in sure(called(tmp_path, "--panel", panel, counts=counts))
+    again = "cnvlet", "exome", "--counts", counts, "--panel", panel, "-o", tmp_path / "out", "--save-panel"
+    assert "would overwrite an input" in refuse(*again)

@@ -208,13 +208,13 @@ def run_exome(options: argparse.Namespace) -> None:
 
     if bool(options.counts) == bool(options.samples) or bool(options.samples) != bool(options.targets):
         raise InputError("give either reads with --targets and -r, or --counts.")
-    _check_folder(options)
     paths.require_distinct([*options.samples, *options.counts])
     inputs = exome.ExomeInputs(options.samples, options.targets, options.counts, options.reference, options.panel)
     settings = exome.ExomeOptions(
         shared.target_scan_options(options), shared.panel_options(options),
         shared.cohort_options(options, is_exome=True), options.save_panel,
     )  # fmt: skip
+    _check_folder(options, settings.outputs())
     with frame.progress_bar(options) as progress:
         exome.run_exome(inputs, options.output, settings, options.threads, progress)
 
@@ -247,13 +247,14 @@ def run_demo(options: argparse.Namespace) -> None:
         print(demo.run_demo(options.output, options.threads), flush=True)
 
 
-def _check_folder(options: argparse.Namespace) -> None:
+def _check_folder(options: argparse.Namespace, written: Sequence[str] = ()) -> None:
+    """`written` are the files that this run may write; by default, those of any recipe."""
     from cnvlet.shared.recipes import files
 
     if os.path.exists(options.output) and not os.path.isdir(options.output):
         raise InputError(f"{options.output}: this is a file. Name a folder for the results.")
     folder = Path(options.output)
-    results = [own / name for own in (folder, *folder.glob(f"{files.SAMPLES}/*")) for name in files.ALL]
+    results = [own / name for own in (folder, *folder.glob(f"{files.SAMPLES}/*")) for name in written or files.ALL]
     # Kept tables that stand for a sample's reads are not written again.
     kept = {identity(path) for path in getattr(options, "samples", ())}
     results = [own for own in results if own.exists() and not (own.name in files.KEPT and identity(str(own)) in kept)]

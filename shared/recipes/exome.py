@@ -44,6 +44,17 @@ class ExomeOptions:
     cohort: CohortOptions = field(default_factory=CohortOptions)
     save_panel: bool = False
 
+    def outputs(self) -> list[str]:
+        """The files that a run may write. Any other in its folder may be an input."""
+        optional = {
+            files.GENES: self.cohort.genes,
+            files.FAMILIES: self.cohort.ped or self.cohort.replicates,
+            files.PANEL: self.save_panel,
+            files.DEPTH: self.cohort.keep_tables,
+        }
+        always = [files.CALLS, files.VCF, files.TBI, files.CSI, files.REPORT, files.QC, files.POOR_TARGETS]
+        return always + [name for name, is_wanted in optional.items() if is_wanted]
+
 
 def run_exome(
     inputs: ExomeInputs, folder: str, options: ExomeOptions, threads: int = 1, progress: Progress | None = None
