@@ -103,9 +103,13 @@ def _described(targets: Targets, first: int, last: int) -> dict[str, str]:
     return {TARGETS: str(last + 1 - first), FIRST_TARGET: str(first + 1), LABELS: labels}
 
 
-def genotype_cells(depth: BatchDepth, sites: Sequence[Call], is_claimed: Array, threads: int = 1) -> Iterator[Array]:
-    """For each sample. One with only part of a site, by SQ and NQ a carrier, gets no copy number."""
-    spans = np.array([depth.targets.under(site.chrom, site.start, site.end) for site in sites], np.int64).reshape(-1, 2)
+def genotype_cells(
+    depth: BatchDepth, sites: Sequence[Call], spans: Array, is_claimed: Array, threads: int = 1
+) -> Iterator[Array]:
+    """For each sample. One with only part of a site, by SQ and NQ a carrier, gets no copy number.
+
+    `spans` are the rows of each site's targets.
+    """
     states = np.array([NORMAL + site.sign for site in sites], np.int64)
 
     def of_sample(sample: int) -> Array:

@@ -8,6 +8,7 @@ from cnvlet.shared.errors import InputError, some_of
 from cnvlet.shared.formats.header import Header, require_same_reference, require_same_sample
 from cnvlet.shared.formats.schemas import PAIR_COLUMNS, SAMPLES
 from cnvlet.shared.formats.table_io import peek_header, read_table
+from cnvlet.shared.genome.contigs import match_names
 from cnvlet.shared.genome.reference import Reference
 from cnvlet.shared.judge.locate import SampleTables
 from cnvlet.shared.reads.options import ScanOptions
@@ -41,8 +42,12 @@ def open_samples(
     scan: ScanOptions,
     names: Sequence[str] | None = None,
     takes_readings: bool = False,
+    any_spelling: bool = False,
 ) -> Iterator[list[Given]]:
-    """In the order given, with every header checked. `names` rename the files of reads."""
+    """In the order given, with every header checked. `names` rename the files of reads.
+
+    With `any_spelling`, the samples may differ as `chr1` does from `1`.
+    """
     headers = {path: peek_header(path) for path in paths}
     of_reads = [path for path, header in headers.items() if header is None]
     if names and len(names) != len(of_reads):
@@ -61,7 +66,7 @@ def open_samples(
                 samples.append(Given(reads.sample.name, reads.source, reads.sample.contigs, reads))
             else:
                 samples += _of_table(path, header, headers, takes_readings)
-        _check(samples)
+        _check(samples, any_spelling)
         yield samples
 
 
@@ -79,7 +84,7 @@ def _of_table(path: str, header: Header, headers: Mapping[str, Header | None], t
     return [Given(header.sample, path, header.contigs, KeptTables(path, others[0]))] * (header.kind == "depth")
 
 
-def _check(samples: Sequence[Given]) -> None:
+def _check(samples: Sequence[Given], any_spelling: bool) -> None:
     sources: dict[str, str] = {}
     for sample in samples:
         if sample.name in sources:
@@ -87,7 +92,11 @@ def _check(samples: Sequence[Given]) -> None:
         if "," in sample.name and len(samples) > 1:
             raise InputError(f"{sample.source}: a cohort's sample cannot be called '{sample.name}'. Drop the comma.")
         sources[sample.name] = sample.source
-        require_same_reference(samples[0].source, samples[0].contigs, sample.source, sample.contigs)
+        first, contigs = samples[0], sample.contigs
+        if any_spelling:
+            names = match_names(contigs, sample.source, first.contigs, first.source)
+            contigs = {names.get(name, name): length for name, length in contigs.items()}
+        require_same_reference(first.source, first.contigs, sample.source, contigs)
 
 
 def _named_alike(name: str, sources: Sequence[str]) -> InputError:

@@ -62,7 +62,7 @@ def run_exome(
     reference, cohort = Reference(inputs.reference) if inputs.reference else None, options.cohort
     with results_in(folder) as results:
         saved = read_panel(inputs.panel) if inputs.panel else None
-        with open_samples(inputs.reads, reference, options.scan, cohort.names) as samples:
+        with open_samples(inputs.reads, reference, options.scan, cohort.names, any_spelling=True) as samples:
             batch = read_batch(inputs.counts) if inputs.counts else None
             names = list(batch.counts) if batch else [sample.name for sample in samples]
             contigs, source = (
@@ -106,7 +106,7 @@ def _counted(samples: Sequence[Given], targets_path: str, threads: int, progress
     for sample in samples:
         if not isinstance(sample.data, Reads):
             raise InputError(f"{sample.source}: this is a table of a genome. Give reads, or counts with --counts.")
-        # Headers may list the same contigs in another order.
+        # Headers may list the same contigs in another order or spelling.
         own = (
             targets
             if list(sample.contigs) == list(targets.contigs)
