@@ -241,6 +241,7 @@ def test_bad_batches(tmp_path, refuse, monkeypatch):
     assert "different targets (100 and 99" in message(counts.drop("S8"), counts[1:]["chrom", "start", "end", "S8"])
     assert "two inputs are of sample 'S1'" in message(counts, counts)
     assert "no sample S9" in message(counts, options=("--sample", "S9"))
+    assert "--sex needs a ploidy of 2" in message(counts, options=("--sex", "XY", "--ploidy", "4"))
     for text in ("-3", "", "NA", "1.5"):
         damaged = counts.with_columns(counts["S2"].cast(pl.String).scatter(70, text or None))
         assert f"line 72: S2 is '{text}'" in message(damaged)
@@ -342,3 +343,14 @@ def test_inputs_may_lie_in_the_folder_unless_they_would_be_overwritten(tmp_path,
     assert ("S1", 1, 50, 54) in sure(called(tmp_path, "--panel", panel, counts=counts))
     again = "cnvlet", "exome", "--counts", counts, "--panel", panel, "-o", tmp_path / "out", "--save-panel"
     assert "would overwrite an input" in refuse(*again)
+
+
+@pytest.mark.parametrize(("sex", "x", "y"), [("X0", 1, 0), ("XXY", 2, 1), ("XYY", 1, 2), ("XXX", 3, 0), ("XX", 2, 0)])
+def test_a_stated_sex_is_honoured_and_leaves_the_references_alone(tmp_path, capfd, sex, x, y):
+    events = [(slice(1, 9), 1, 100, 180), (slice(9, 16), 0, 160, 180), (0, x, 100, 160), (0, y, 160, 180)]
+    simulate(tmp_path, Capture({"1": 100, "X": 60, "Y": 20}, samples=16, batches=1), [*events, (0, x - 1, 120, 130)])
+    calls = called(tmp_path, "--sample", "S1", "--sex", sex, "--save-panel")
+    assert [(call.cn, call.expected_cn) for call in calls if call.qual >= 20] == [(x - 1, x)]
+    assert qc_of(tmp_path)["S1"]["sex_chromosomes"] == sex
+    assert list(read_panel(str(tmp_path / "out" / "panel.tsv.gz")).sexes.values()) == [sex] + ["XY"] * 8 + ["XX"] * 7
+    assert "suggests another sex" not in capfd.readouterr().err

@@ -8,6 +8,7 @@ import numpy as np
 
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError, some_of
+from cnvlet.shared.exome.sexes import is_sex_label
 from cnvlet.shared.formats.calls import MISSING
 from cnvlet.shared.formats.header import Header
 from cnvlet.shared.formats.inputs import display_name, open_bytes
@@ -143,6 +144,10 @@ def panel_table(batch: Batch, sexes: Mapping[str, str]) -> Table:
 def read_panel(path: str) -> Batch:
     table = read_table(path, "panel")
     samples = described_samples(table, display_name(path), ["count"])
+    if not all(own["sex"] is None or is_sex_label(own["sex"]) for own in samples):
+        raise InputError(
+            f"{display_name(path)}: its ##samples line has an odd sex. Give it as panel-normalize wrote it."
+        )
     counts = {own["name"]: table.columns[f"count.{n}"][0 : len(table)] for n, own in enumerate(samples, 1)}
     counted_by = {key: table.header.facts[key] for key in COUNTED_BY if key in table.header.facts}
     return Batch(

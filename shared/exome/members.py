@@ -9,7 +9,7 @@ from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError, some_of
 from cnvlet.shared.exome.batch import Batch, on_targets_of
 from cnvlet.shared.exome.options import FEWEST_REFERENCES, PanelOptions
-from cnvlet.shared.exome.sexes import Sexes, infer_sexes
+from cnvlet.shared.exome.sexes import Sexes, find_chromosomes, infer_sexes, sex_label
 from cnvlet.shared.formats.ped import Pedigree, kindreds
 from cnvlet.shared.formats.targets import Targets
 
@@ -32,11 +32,15 @@ class Members:
         wanted = list(dict.fromkeys(options.samples or batch.counts))
         names = wanted if saved else list(batch.counts)
         stated = [pedigree[name].sex if name in pedigree else None for name in names]
+        if options.ploidy.sex:
+            label, is_wanted = sex_label(*options.ploidy.sex), set(wanted)
+            stated = [label if name in is_wanted else sex for name, sex in zip(names, stated, strict=True)]
         counts, own = [batch.counts[name] for name in names], len(names)
         if saved:
             names, stated = [*names, *saved.counts], [*stated, *saved.sexes.values()]
             counts += on_targets_of(batch, saved).counts.values()
-        sexes = infer_sexes(batch.targets, counts, names, stated, options.ploidy, own)
+        kinds = find_chromosomes(batch.targets, options.ploidy)
+        sexes = infer_sexes(batch.targets, kinds, counts, names, stated)
         may_be_reference = np.arange(len(names)) >= (own if saved else 0)
         kindred = np.array(kindreds(names, pedigree, options.replicates))
         return cls(batch.targets, names, counts, sexes, kindred, may_be_reference, [names.index(n) for n in wanted])

@@ -1,18 +1,19 @@
 """The copies to expect of each target in each sample of a batch."""
 
 import logging
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from cnvlet.shared.arrays import Array, divide
-from cnvlet.shared.errors import some_of
+from cnvlet.shared.errors import InputError, some_of
 from cnvlet.shared.formats.bed import is_inside
 from cnvlet.shared.formats.targets import Targets
 from cnvlet.shared.genome.contigs import match_names, side_contigs
 from cnvlet.shared.genome.options import PloidyOptions
-from cnvlet.shared.genome.sex import find_sex_chromosomes
+from cnvlet.shared.genome.sex import SexChromosomes, find_sex_chromosomes
 
 log = logging.getLogger(__name__)
 
@@ -42,18 +43,37 @@ class Sexes:
         return self.copies[self.of_sample[sample]]
 
 
-def infer_sexes(
-    targets: Targets,
-    counts: Sequence[Array],
-    names: Sequence[str],
-    stated: Sequence[str | None],
-    options: PloidyOptions,
-    given_count: int,
-) -> Sexes:
-    """What is stated stands, so that a lost X, or a gene that is all of the X in a panel, comes out as a call.
+@dataclass(frozen=True)
+class Chromosomes:
+    """What kind each target lies on. X and Y count as such only where the sex sets their copies."""
 
-    The first `given_count` samples are the user's; the others, a saved panel's.
-    """
+    usual: Array  # Copies, whatever the sex.
+    is_autosomal: Array
+    is_x: Array
+    is_y: Array
+    is_par: Array  # On either.
+    sex: SexChromosomes
+
+    def copies(self, sex: str) -> Array:
+        x, y = sex.count("X"), sex.count("Y")
+        # Both chromosomes' reads from the PAR are expected on X.
+        kinds = [self.is_x & self.is_par, self.is_par, self.is_x, self.is_y]
+        return np.select(kinds, [x + y, 0, x, y], self.usual.astype(int)).astype(np.uint8)
+
+
+def sex_label(x: int, y: int) -> str:
+    return ("X" * x + "Y" * y).ljust(2, "0")
+
+
+def is_sex_label(text: str) -> bool:
+    return re.fullmatch("X{1,5}(Y{1,4}|0)?", text) is not None
+
+
+def find_chromosomes(targets: Targets, options: PloidyOptions) -> Chromosomes:
+    if options.sex and options.ploidy != 2:
+        raise InputError(
+            f"on targets, --sex needs a ploidy of 2, not {options.ploidy}. State the copies as --ploidy CONTIG=N."
+        )
     sex = find_sex_chromosomes(
         targets.stated_lengths, lambda _: np.empty(0, np.uint8), options.sex_chromosomes, options.par
     )
@@ -65,17 +85,21 @@ def infer_sexes(
         usual[targets.is_on(contig)] = count
     is_x, is_y = (targets.is_on(own) & (own not in given) & (options.ploidy == 2) for own in (sex.x, sex.y))
     is_par = is_x & is_inside(targets.start, sex.par.get(sex.x or "", []))
-    is_y_par = is_y & is_inside(targets.start, sex.par.get(sex.y or "", []))
-    is_autosomal = (usual == options.ploidy) & ~is_x & ~is_y
+    is_par |= is_y & is_inside(targets.start, sex.par.get(sex.y or "", []))
+    return Chromosomes(usual, (usual == options.ploidy) & ~is_x & ~is_y, is_x, is_y, is_par, sex)
 
+
+def infer_sexes(
+    targets: Targets, kinds: Chromosomes, counts: Sequence[Array], names: Sequence[str], stated: Sequence[str | None]
+) -> Sexes:
+    """What is stated stands, so that a lost X, or a gene that is all of the X in a panel, comes out as a call."""
+    is_autosomal, is_x, is_y, is_par = kinds.is_autosomal, kinds.is_x, kinds.is_y, kinds.is_par
     by_x, has_two_levels = _sexes_by_x(counts, is_autosomal, is_x & ~is_par, stated)
-    seen = _with_y(by_x, counts, is_autosomal if is_autosomal.any() else is_x, is_y & ~is_y_par)
-    if options.sex:
-        stated = [ONE_X if options.sex[0] == 1 or options.sex[1] else TWO_X] * given_count + [*stated[given_count:]]
+    seen = _with_y(by_x, counts, is_autosomal if is_autosomal.any() else is_x, is_y & ~is_par)
     sexes = [told or own or TWO_X for told, own in zip(stated, seen, strict=True)]
-    if odd := [name for name, one, other in zip(names, stated, seen, strict=True) if one and other and one != other]:
+    if odd := [own for n, own in enumerate(names) if _contradicts(stated[n], seen[n], by_x[n], bool(is_y.any()))]:
         log.warning(
-            "%s: the depth of X and Y suggests the other sex; calls are made against the stated one", some_of(odd)
+            "%s: the depth of X and Y suggests another sex; calls are made against the stated one", some_of(odd)
         )
     is_told = np.array([bool(own) for own in stated])
     if (is_x | is_y).any() and (unknown := np.array(names)[~is_told & [not own for own in seen]].tolist()):
@@ -85,13 +109,16 @@ def infer_sexes(
             "%s: X lies at two levels, so a male's gain cannot be told from a female's loss of the rest; the commoner "
             "level is taken for normal unless a PED or --sex gives the sex", some_of(doubtful),
         )  # fmt: skip
-    if not sex.par_source:
-        is_par = _par_by_depth(targets, counts, sexes, is_autosomal, is_x)
-    copies = {
-        TWO_X: np.where(is_y, 0, usual).astype(np.uint8),
-        ONE_X: np.select([is_y_par, is_y | (is_x & ~is_par)], [0, 1], usual.astype(int)).astype(np.uint8),
-    }
-    return Sexes(sexes, copies, is_autosomal, bool((is_x | is_y).any()))
+    if not kinds.sex.par_source:
+        kinds = replace(kinds, is_par=_par_by_depth(targets, counts, sexes, is_autosomal, is_x))
+    return Sexes(sexes, {own: kinds.copies(own) for own in {TWO_X, *sexes}}, is_autosomal, bool((is_x | is_y).any()))
+
+
+def _contradicts(stated: str | None, seen: str | None, by_x: str | None, has_y_targets: bool) -> bool:
+    if not stated or not seen or stated in (ONE_X, TWO_X):
+        return bool(stated and seen and stated != seen)
+    is_x_odd = by_x is not None and (stated.count("X") == 1) != (by_x == ONE_X)
+    return is_x_odd or (has_y_targets and ("Y" in stated) != (seen == ONE_X))
 
 
 def _sampled(counts: Sequence[Array], is_wanted: Array) -> Array:
@@ -122,7 +149,7 @@ def _sexes_by_x(
     level /= max(np.nanquantile(level, 0.5, method="lower"), 1e-9)
     lower, higher = (((own > HALF_ABOVE) & (own < HALF_BELOW)).sum() for own in (level, divide(np.ones(1), level)))
     is_usual = np.abs(level - 1) < 1 - HALF_BELOW
-    if told := [own == ONE_X for own, is_own in zip(stated, is_usual, strict=True) if own and is_own]:
+    if told := [own.count("X") == 1 for own, is_own in zip(stated, is_usual, strict=True) if own and is_own]:
         usual_has_one = 2 * sum(told) > len(told)
     elif lower or higher:
         usual_has_one = bool(higher > lower)
@@ -153,9 +180,9 @@ def _par_by_depth(
     targets: Targets, counts: Sequence[Array], sexes: list[str], is_autosomal: Array, is_x: Array
 ) -> Array:
     """Without a known build: the targets where a human PAR may lie, if most males have the females' depth."""
-    is_par, has_one = np.zeros(len(targets), bool), np.array(sexes) == ONE_X
+    is_par, has_one, has_two = np.zeros(len(targets), bool), np.array(sexes) == ONE_X, np.array(sexes) == TWO_X
     size = _levels(_sampled(counts, is_autosomal))
-    if size is None or min(has_one.sum(), (~has_one).sum()) < FEWEST_OF_EACH_SEX:
+    if size is None or min(has_one.sum(), has_two.sum()) < FEWEST_OF_EACH_SEX:
         return is_par
     ends = (
         np.flatnonzero(is_x & (targets.start < PAR1_BEFORE)),
@@ -163,7 +190,7 @@ def _par_by_depth(
     )
     for rows in ends:
         depth = divide(np.stack([own[rows] for own in counts]), size[:, None])
-        is_even = np.quantile(depth[has_one], 0.3, axis=0) > PAR_ABOVE * np.quantile(depth[~has_one], 0.3, axis=0)
+        is_even = np.quantile(depth[has_one], 0.3, axis=0) > PAR_ABOVE * np.quantile(depth[has_two], 0.3, axis=0)
         # The PAR runs inward for as long as most targets are even.
         lead = np.cumsum(np.append(0, 2 * is_even - 1))
         is_par[rows[: lead.argmax()]] = lead.max() >= FEWEST_TARGETS
