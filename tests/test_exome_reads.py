@@ -66,3 +66,43 @@ def test_contigs_may_be_spelt_in_two_ways(kit, tmp_path):
     run("genotype-calls", "--pass-only", calls, tmp_path / "out" / "depth.tsv", depth, "-o", tmp_path / "both.vcf")
     with pysam.VariantFile(str(tmp_path / "both.vcf")) as vcf:
         assert [(own.chrom, own.samples["s0"]["CN"], own.samples["s1"]["CN"]) for own in vcf] == [("chr1", 1, 2)]
+
+
+def test_a_file_of_one_chromosome_is_not_assessed_on_the_others(kit, tmp_path, capfd):
+    first, *others = bams(kit)
+    cut = rewritten(first, tmp_path, lambda read: read if read.reference_name == "chr1" else None)
+    assert called(kit, tmp_path, *others, cut, "--save-panel") == [DELETION]
+    assert "s0: no reads on the targets of chr2; that is too much" in capfd.readouterr().err
+    assert "Not assessed, for lack of reads: chr2." in (tmp_path / "out" / "report.html").read_text()
+    assert called(kit, tmp_path, cut, others[0], "--panel", tmp_path / "out" / "panel.tsv.gz") == [DELETION]
+
+
+def test_amplicons_are_told_by_their_duplicates(kit, tmp_path, capfd):
+    def mark(read):
+        read.is_duplicate = read.reference_start % 10 > 0
+        return read
+
+    first, *others = bams(kit)
+    marked = rewritten(first, tmp_path, mark)
+    assert called(kit, tmp_path, marked, *others, "--keep-duplicates") == [DELETION]
+    assert "--keep-duplicates" not in capfd.readouterr().err
+    called(kit, tmp_path, marked, *others)
+    assert "count them with --keep-duplicates" in capfd.readouterr().err
+    rates = [own["duplicates"] for own in qc_of(tmp_path).values()]
+    assert rates[0] == pytest.approx(90, abs=2)
+    assert max(rates[1:]) < 10
+
+    tables = [tmp_path / f"{number}.tsv" for number in range(7)]
+    for bam, table in zip([marked, *others], tables, strict=True):
+        run("bam-counts", bam, "--targets", kit / "kit.bed", "-o", table)
+    run("cnvlet", "exome", "-o", tmp_path / "out", *(f"--counts={table}" for table in tables))
+    assert "count them with --keep-duplicates" in capfd.readouterr().err
+    assert [own["duplicates"] for own in qc_of(tmp_path).values()] == rates
+
+
+def test_targets_that_miss_the_reads_are_blamed(kit, tmp_path, refuse):
+    cut = [rewritten(bam, tmp_path, lambda read: None if read.reference_id else read) for bam in bams(kit)]
+    (tmp_path / "other.bed").write_text("".join(f"chr2\t{at}\t{at + 300}\n" for at in range(1000, 9000, 1000)))
+    message = refuse(*recipe(kit, tmp_path, *cut, targets=tmp_path / "other.bed"))
+    assert "failed QC (too few reads)" in message
+    assert "Check that the targets are this kit's" in message

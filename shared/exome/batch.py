@@ -20,8 +20,20 @@ from cnvlet.shared.formats.targets import Targets
 from cnvlet.shared.genome.contigs import match_contigs, plain_name
 from cnvlet.shared.genome.reference import Reference
 from cnvlet.shared.genome.targets import with_gc, with_lengths
+from cnvlet.shared.reads.options import DUPLICATE_FLAG
 
 COUNTED_BY = ("min_mapq", "excluded_flags")
+AMPLICONS_ABOVE = 0.8  # Of the reads, marked as duplicates. Capture seldom comes near.
+
+
+@dataclass(frozen=True)
+class Duplicates:
+    share: float  # Of the reads on the targets.
+    are_counted: bool
+
+    @property
+    def hide_amplicons(self) -> bool:
+        return self.share > AMPLICONS_ABOVE and not self.are_counted
 
 
 @dataclass(frozen=True)
@@ -31,6 +43,7 @@ class Batch:
     counts: dict[str, Array]  # By sample.
     counted_by: Mapping[str, int] = field(default_factory=dict)  # The options of bam-counts, where they are known.
     sexes: Mapping[str, str] = field(default_factory=dict)  # Of a saved panel's samples.
+    duplicates: dict[str, Duplicates] = field(default_factory=dict)  # Of the samples that bam-counts counted.
 
 
 def read_batch(paths: Sequence[str]) -> Batch:
@@ -49,7 +62,11 @@ def batch_of(counts: Table, source: str) -> Batch:
     if not facts.get(TARGETS):
         raise InputError(f"{source}: these are counts in bins. Make them with `bam-counts --targets`.")
     own = {counts.header.sample: counts.columns["count"][0 : len(counts)]}
-    return Batch(source, targets_of(counts), own, {key: facts[key] for key in COUNTED_BY})
+    batch = Batch(source, targets_of(counts), own, {key: facts[key] for key in COUNTED_BY})
+    if reads := facts.get("reads_on_target"):
+        share = min(reads["duplicates"] / max(reads["primary"] - reads["unmapped"], 1), 1)
+        batch.duplicates[counts.header.sample] = Duplicates(share, not facts["excluded_flags"] & DUPLICATE_FLAG)
+    return batch
 
 
 def on_reference(batch: Batch, reference: Reference | None) -> Batch:
@@ -66,7 +83,8 @@ def joined(parts: Iterable[Batch]) -> Batch:
     batch = None
     sources: dict[str, str] = {}
     for part in parts:
-        batch = batch or replace(part, counts={})
+        batch = batch or replace(part, counts={}, duplicates={})
+        batch.duplicates.update(part.duplicates)
         for name, counts in on_targets_of(batch, part).counts.items():
             if name in sources:
                 raise InputError(

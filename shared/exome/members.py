@@ -1,13 +1,14 @@
 """The samples that a panel is made of or used for, and who may be whose reference."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError, some_of
-from cnvlet.shared.exome.batch import Batch, on_targets_of
+from cnvlet.shared.exome.batch import Batch, Duplicates, on_targets_of
+from cnvlet.shared.exome.gaps import Coverage
 from cnvlet.shared.exome.options import FEWEST_REFERENCES, PanelOptions
 from cnvlet.shared.exome.sexes import Sexes, find_chromosomes, infer_sexes, sex_label
 from cnvlet.shared.formats.ped import Pedigree, kindreds
@@ -19,10 +20,13 @@ class Members:
     targets: Targets
     names: list[str]
     counts: list[Array]
+    coverage: Coverage
     sexes: Sexes
     kindred: Array  # Relatives share a number. So do a sample and its namesake in a saved panel.
     may_be_reference: Array
     wanted: list[int]
+    new: int  # So many come first that are not a saved panel's.
+    duplicates: Mapping[str, Duplicates]  # Of those.
 
     @classmethod
     def of(cls, batch: Batch, saved: Batch | None, pedigree: Pedigree, options: PanelOptions) -> "Members":
@@ -40,24 +44,34 @@ class Members:
             names, stated = [*names, *saved.counts], [*stated, *saved.sexes.values()]
             counts += on_targets_of(batch, saved).counts.values()
         kinds = find_chromosomes(batch.targets, options.ploidy)
-        sexes = infer_sexes(batch.targets, kinds, counts, names, stated)
+        coverage = Coverage(batch.targets, kinds, counts)
+        known = [
+            np.where(coverage.is_read(sample), count.astype(np.float32), np.nan)
+            if coverage.is_partial(sample)
+            else count
+            for sample, count in enumerate(counts)
+        ]
+        sexes = infer_sexes(batch.targets, kinds, known, names, stated)
         may_be_reference = np.arange(len(names)) >= (own if saved else 0)
         kindred = np.array(kindreds(names, pedigree, options.replicates))
-        return cls(batch.targets, names, counts, sexes, kindred, may_be_reference, [names.index(n) for n in wanted])
+        numbers, duplicates = [names.index(name) for name in wanted], batch.duplicates
+        return cls(batch.targets, names, counts, coverage, sexes, kindred, may_be_reference, numbers, own, duplicates)
+
+    def is_new(self, sample: int) -> bool:
+        return sample < self.new
+
+    def copies_read(self, sample: int) -> Array:
+        """The copies to expect, but none of the targets that its file lacks."""
+        copies = self.sexes.copies_of(sample)
+        return copies * self.coverage.is_read(sample) if self.coverage.is_partial(sample) else copies
 
     def references_of(self, sample: int, is_reference: Array) -> Array:
         return np.flatnonzero(is_reference & (self.kindred != self.kindred[sample]))
 
-    def require_references(self, is_reference: Array) -> None:
-        failed = [self.names[own] for own in np.flatnonzero(self.may_be_reference & ~is_reference)]
-        for sample in self.wanted:
-            require_references(self.names[sample], len(self.references_of(sample, is_reference)), failed)
 
-
-def require_references(sample: str, count: int, failed: Sequence[str] = ()) -> None:
+def require_references(sample: str, count: int, why: str = "") -> None:
     if count < FEWEST_REFERENCES:
-        why = f" ({some_of(failed)} failed QC)" * bool(failed)
         raise InputError(
-            f"too few references: sample {sample} has {count} unrelated ones{why}, and needs {FEWEST_REFERENCES}. "
+            f"too few references: sample {sample} has {count} unrelated ones, and needs {FEWEST_REFERENCES}{why}. "
             "Add samples from the same kit, ideally 20 or more, or give a saved --panel."
         )

@@ -34,6 +34,7 @@ ODD_AT_FIRST, SOUND_WITHIN = 0.2, 0.3
 WIDENING = 3.0
 SURE = 0.9
 CELLS_AT_ONCE = 200_000
+FAR = 1e3  # Between samples that share no target.
 NOWHERE = np.empty(0, np.int64)
 
 
@@ -72,12 +73,13 @@ class Panel:
 
     def _describe(self) -> None:
         """Each target's usual depth, and each sample's depths against it."""
-        members, sexes = self._members, self._members.sexes
+        members = self._members
         references = np.flatnonzero(self._qc.is_reference).tolist()
         reads, exposure = np.zeros((2, len(members.targets)))
         for sample in references:
-            reads += members.counts[sample] * (sexes.copies_of(sample) > 0) / self._qc.reads[sample]
-            exposure += sexes.copies_of(sample) / 2
+            copies = members.copies_read(sample)
+            reads += members.counts[sample] * (copies > 0) / self._qc.reads[sample]
+            exposure += copies / 2
         profile = divide(reads, exposure) * np.median(self._qc.reads[references])
         self._is_read = profile >= LEAST_PROFILE
         self._predictor = Predictor(members.targets, np.maximum(profile, LEAST_PROFILE).astype(np.float32))
@@ -94,9 +96,12 @@ class Panel:
         self._odd, some = rows[is_odd], some[:, ~is_odd]
         products = some @ some.T
         self._distances = (np.diag(products)[:, None] + np.diag(products) - 2 * products) / some.shape[1]
+        if any(map(members.coverage.is_partial, range(len(some)))):
+            is_read = np.array([members.coverage.is_read(own)[rows[~is_odd]] for own in range(len(some))])
+            self._distances = _distances_despite_gaps(some, is_read.astype(float))
 
     def _copies(self, sample: int) -> Array:
-        return np.asarray(self._members.sexes.copies_of(sample) * self._is_read)
+        return np.asarray(self._members.copies_read(sample) * self._is_read)
 
     def _packed(self, sample: int, count: Array, is_known: Array, otherwise: Array | float) -> Array:
         """`count` as a relative depth; `otherwise` is one already."""
@@ -113,10 +118,22 @@ class Panel:
         if with_relatives or len(others) < 2:
             others = np.setdiff1d(np.flatnonzero(self._qc.is_reference & ~self._qc.is_twin[sample]), sample)
         others = others[np.argsort(self._distances[sample, others], kind="stable")[:MOST_REFERENCES]]
-        return self._predictor.predict(
-            members.counts[sample], self._copies(sample), self._relative, others, self._distances[sample, others],
-            self._sizes, np.concatenate([self._changed[sample], self._odd]),
+        count, copies, distances = members.counts[sample], self._copies(sample), self._distances[sample, others]
+        left_out = np.concatenate([self._changed[sample], self._odd])
+        if not any(map(members.coverage.is_partial, others)):
+            return self._predictor.predict(count, copies, self._relative, others, distances, self._sizes, left_out)
+
+        # Gaps are filled from this sample's references alone. The batch's mean holds the sample itself, which the
+        # regression would get back from it, CNVs and all.
+        is_read, theirs = np.array([members.coverage.is_read(own) for own in others]), self._relative[others]
+        readers = is_read.sum(axis=0)
+        mean = divide((theirs * is_read).sum(axis=0), readers, UNIT).round().astype(np.uint16)
+        predicted = self._predictor.predict(
+            count, copies * (readers > 0), np.where(is_read, theirs, mean), np.arange(len(others)), distances,
+            self._sizes[others], left_out,
         )  # fmt: skip
+        fewer = (1 + 1 / np.maximum(readers, 1)) / (1 + 1 / len(others))
+        return Prediction(predicted.expected, predicted.sampling * fewer)
 
     def _first_look(self) -> None:
         members, rows = self._members, self._predictor.fitted
@@ -256,6 +273,13 @@ class Panel:
             scale,
             (z / np.sqrt(without_cnvs)).astype(np.float32),
         )
+
+
+def _distances_despite_gaps(values: Array, is_read: Array) -> Array:
+    """[sample, reference], on the targets that both have. A reference with only half of them is twice as far."""
+    values = values * is_read
+    squares, shared = values**2 @ is_read.T, is_read @ is_read.T
+    return divide((squares + squares.T - 2 * values @ values.T) * is_read.sum(axis=1)[:, None], shared**2, FAR)
 
 
 def _packed_squares(squares: Array, is_known: Array) -> Array:

@@ -27,7 +27,6 @@ LEAST_READS_TO_FIT = 10
 
 @dataclass(frozen=True)
 class Prediction:
-    size: float  # The sample's depth against the batch's.
     expected: Array
     sampling: Array  # The relative variance that Poisson noise gives the count and the prediction together.
 
@@ -88,7 +87,7 @@ class Predictor:
         expected = size * predicted * copies / 2
         with np.errstate(divide="ignore"):
             sampling = 1 / expected + (shares**2 @ (1 / sizes[references])) / predicted
-        return Prediction(size, expected, np.where(expected > 0, sampling, 1))
+        return Prediction(expected, np.where(expected > 0, sampling, 1))
 
 
 def _hats(values: Array) -> Array:

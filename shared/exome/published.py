@@ -17,15 +17,17 @@ MOST_FOR_FLOOR, SMOOTHNESS, ROUNDS = 20_000, 10.0, 12
 
 
 def published_depth(members: Members, qc: SampleQc, sample: int) -> TargetDepth:
-    count, copies, is_autosomal = members.counts[sample], members.sexes.copies_of(sample), members.sexes.is_autosomal
+    count, copies, is_autosomal = members.counts[sample], members.copies_read(sample), members.sexes.is_autosomal
+    is_autosomal = is_autosomal & (copies > 0)
     others = members.references_of(sample, qc.is_reference)
     others = others[np.argsort(-qc.correlations[sample, others], kind="stable")[:REFERENCES]]
-    their_copies = np.array([members.sexes.copies_of(other) for other in others])
+    their_copies = np.array([members.copies_read(other) for other in others])
     theirs = np.array([members.counts[other] * (qc.reads[sample] / qc.reads[other]) for other in others])
     theirs *= divide(copies, their_copies)
     weights = reference_weights(count, theirs, np.flatnonzero(is_autosomal if is_autosomal.any() else copies))
     mean, variance = weighted_moments(theirs, weights[:, None] * (their_copies > 0))
     variance = np.maximum.reduce([variance, LEAST_VARIANCE * mean, variance_floor(mean, variance, members.targets.gc)])
+    copies = members.sexes.copies_of(sample)
     return TargetDepth(count, mean.round(2).astype(np.float32), variance.round(2).astype(np.float32), copies)
 
 

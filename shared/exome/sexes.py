@@ -2,8 +2,10 @@
 
 import logging
 import re
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
@@ -92,18 +94,31 @@ def find_chromosomes(targets: Targets, options: PloidyOptions) -> Chromosomes:
 def infer_sexes(
     targets: Targets, kinds: Chromosomes, counts: Sequence[Array], names: Sequence[str], stated: Sequence[str | None]
 ) -> Sexes:
-    """What is stated stands, so that a lost X, or a gene that is all of the X in a panel, comes out as a call."""
+    """What is stated stands, so that a lost X, or a gene that is all of the X in a panel, comes out as a call.
+
+    `counts` are NaN on the targets that a file lacks.
+    """
     is_autosomal, is_x, is_y, is_par = kinds.is_autosomal, kinds.is_x, kinds.is_y, kinds.is_par
     by_x, has_two_levels = _sexes_by_x(counts, is_autosomal, is_x & ~is_par, stated)
     seen = _with_y(by_x, counts, is_autosomal if is_autosomal.any() else is_x, is_y & ~is_par)
+    if any(seen) and not all(seen):  # A file that lacks Y can still be compared by X with those that have it.
+        known = [told or own for told, own in zip(stated, seen, strict=True)]
+        again = _sexes_by_x(counts, is_autosomal, is_x & ~is_par, known)[0]
+        seen = [own or other for own, other in zip(seen, again, strict=True)]
     sexes = [told or own or TWO_X for told, own in zip(stated, seen, strict=True)]
     if odd := [own for n, own in enumerate(names) if _contradicts(stated[n], seen[n], by_x[n], bool(is_y.any()))]:
         log.warning(
             "%s: the depth of X and Y suggests another sex; calls are made against the stated one", some_of(odd)
         )
     is_told = np.array([bool(own) for own in stated])
-    if (is_x | is_y).any() and (unknown := np.array(names)[~is_told & [not own for own in seen]].tolist()):
+    is_unknown = [not own and not np.isnan(count[is_x | is_y]).all() for own, count in zip(seen, counts, strict=True)]
+    if unknown := np.array(names)[~is_told & is_unknown].tolist():
         log.warning("the sex of %s cannot be told, so two X are expected; a PED or --sex would say", some_of(unknown))
+    if lone := [own for n, own in enumerate(names) if (by_x[n], seen[n], sexes[n]) == (ONE_X, TWO_X, TWO_X)]:
+        log.warning(
+            "%s: one X and no Y is called as the loss of an X, but a male's file without Y would look the same",
+            some_of(lone),
+        )
     if not is_y.any() and (doubtful := np.array(names)[~is_told & has_two_levels].tolist()):
         log.warning(
             "%s: X lies at two levels, so a male's gain cannot be told from a female's loss of the rest; the commoner "
@@ -127,11 +142,22 @@ def _sampled(counts: Sequence[Array], is_wanted: Array) -> Array:
     return np.stack([own[rows[:: len(rows) // MOST_TARGETS + 1]] for own in counts]).astype(np.float32)
 
 
+def _quantile(
+    values: Array, quantile: float, axis: int | None, method: Literal["linear", "higher"] = "linear"
+) -> Array:
+    """Of the values that are known; NaN if none is."""
+    if not np.isnan(values).any():
+        return np.asarray(np.quantile(values, quantile, axis, method=method))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", RuntimeWarning)
+        return np.asarray(np.nanquantile(values, quantile, axis, method=method))
+
+
 def _levels(values: Array, quantile: float = 0.5) -> Array | None:
     """Each sample's depth against the batch's."""
-    profile = values.mean(axis=0)
+    profile = np.nansum(values, axis=0) / np.maximum(np.isfinite(values).sum(axis=0), 1)
     is_read = profile >= min(LEAST_READS, profile.max(initial=1) / 2)
-    return np.quantile(values[:, is_read] / profile[is_read], quantile, axis=1) if is_read.any() else None
+    return _quantile(values[:, is_read] / profile[is_read], quantile, 1) if is_read.any() else None
 
 
 def _sexes_by_x(
@@ -154,7 +180,7 @@ def _sexes_by_x(
     elif lower or higher:
         usual_has_one = bool(higher > lower)
     elif is_x.sum() >= FEWEST_FOR_DEPTH_ALONE:
-        usual_has_one = bool(np.median(on_x) < ONE_X_BELOW * np.median(autosomes))
+        usual_has_one = bool(np.nanmedian(on_x) < ONE_X_BELOW * np.nanmedian(autosomes))
     else:
         return unknown, has_two_levels
     sexes = [None if own != own else ONE_X if own / (1 + usual_has_one) < HALF_BELOW else TWO_X for own in level]
@@ -167,13 +193,13 @@ def _with_y(by_x: list[str | None], counts: Sequence[Array], is_other: Array, is
         return by_x
     if not is_other.any():
         return [ONE_X] * len(counts)
-    depth = divide(_sampled(counts, is_y), np.median(_sampled(counts, is_other), axis=1, keepdims=True))
-    top = np.quantile(depth, 0.9, axis=0, method="higher")
-    shares = (depth > np.maximum(0.3 * top, Y_PRESENT_ABOVE / 2)).mean(axis=1)
+    depth = divide(_sampled(counts, is_y), _quantile(_sampled(counts, is_other), 0.5, 1)[:, None])
+    top, known = _quantile(depth, 0.9, 0, "higher"), np.isfinite(depth).sum(axis=1)
+    shares = divide((depth > np.maximum(0.3 * top, Y_PRESENT_ABOVE / 2)).sum(axis=1), known, 1)
     # Reads of X stray onto its twins on Y in everybody.
     shares -= shares.min() if shares.min() < MOST_OF_Y else 0
     is_male = (shares > MOST_OF_Y) | ((shares > SOME_OF_Y) & [own != TWO_X for own in by_x])
-    return [ONE_X if own else TWO_X for own in is_male]
+    return [(ONE_X if is_male[n] else TWO_X) if known[n] else own for n, own in enumerate(by_x)]
 
 
 def _par_by_depth(
@@ -190,7 +216,7 @@ def _par_by_depth(
     )
     for rows in ends:
         depth = divide(np.stack([own[rows] for own in counts]), size[:, None])
-        is_even = np.quantile(depth[has_one], 0.3, axis=0) > PAR_ABOVE * np.quantile(depth[has_two], 0.3, axis=0)
+        is_even = _quantile(depth[has_one], 0.3, 0) > PAR_ABOVE * _quantile(depth[has_two], 0.3, 0)
         # The PAR runs inward for as long as most targets are even.
         lead = np.cumsum(np.append(0, 2 * is_even - 1))
         is_par[rows[: lead.argmax()]] = lead.max() >= FEWEST_TARGETS

@@ -58,7 +58,7 @@ _SHAPES: dict[str, Any] = {
     **dict.fromkeys(("bin_size", "read_length"), _whole(1)),
     **dict.fromkeys(("min_mapq", "excluded_flags"), _whole(0)),
     "rows": _COUNT,
-    "reads": dict.fromkeys(("primary", "unmapped", "duplicates"), _COUNT),
+    **{key: dict.fromkeys(("primary", "unmapped", "duplicates"), _COUNT) for key in ("reads", "reads_on_target")},
     "reads_per_base": _positive,
     "probes": [(str, _whole(0), str)],
     "top_mapq": _positive,
@@ -78,6 +78,7 @@ _SHAPES: dict[str, Any] = {
 _IN_PANEL = {"name": str, "sex": _or_null(str)}
 _IN_BATCH = _IN_PANEL | {"failures": [str], "reads": _number, "correlation": _number, "references": _COUNT}
 _IN_BATCH |= {"place": (_number, _number), **dict.fromkeys(("noise", "counting", "freedom"), _or_null(_amount))}
+_IN_BATCH |= {"duplicates": _or_null(_amount), "like_amplicons": bool, "unread": [str], "maybe_unread": [str]}
 _SAMPLES = {"readings": _some(str), "panel": _some(_IN_PANEL), PANEL_DEPTH: _some(_IN_BATCH)}
 
 _OF_BINS = ("bin_size", "reads_per_base", "contigs_without_reads")

@@ -28,7 +28,8 @@ _SPELLINGS = SPELLINGS | dict.fromkeys((*_LABELS, "score"), ()) | {"width": ("le
 
 
 def read_target_matrix(path: str, stream: BinaryIO) -> tuple[Targets, dict[str, Array]]:
-    described, counts, bare = [], [], []
+    described, counts = [], []
+    bare: list[str] = []  # The columns, if there is no heading.
 
     def name_bare(cells: list[str]) -> list[str] | None:
         bare[:] = _bare_columns(cells) or []

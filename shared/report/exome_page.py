@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
 from cnvlet.shared.cohort.families import Check
+from cnvlet.shared.errors import some_of
 from cnvlet.shared.exome.calls import LABELS
 from cnvlet.shared.exome.poor_targets import PoorTargets
 from cnvlet.shared.formats.calls import DEL, DUP, FAILED_SAMPLE, MISSING, PASS, Call
@@ -34,8 +36,9 @@ def build_exome_report(
     top = sorted(passing, key=lambda n: (carriers[places[n]], -(calls[n].qual or 0), -calls[n].size))[:pictures]
     tally, shown = Counter((call.sample, call.type) for call in calls if call.filter == PASS), set(top)
     flooded = {call.sample for call in calls if call.filter == FAILED_SAMPLE}
+    has_duplicates = any(own["duplicates"] is not None for own in depth.samples)
     qcs = [
-        _assess(own, tally, int(is_poor.sum()), own["name"] in flooded)
+        _assess(own, tally, int(is_poor.sum()), own["name"] in flooded, has_duplicates)
         for own, is_poor in zip(depth.samples, poor.is_poor, strict=True)
     ]
     listed = poor.listed()
@@ -66,11 +69,17 @@ def _who(call: Call) -> str:
     return call.sample if inheritance == MISSING else f"{call.sample} ({inheritance.replace('_', ' ')})"
 
 
-def _assess(sample: Mapping[str, Any], tally: Counter[tuple[str, str]], poor: int, is_flooded: bool) -> Qc:
+def _assess(
+    sample: Mapping[str, Any], tally: Counter[tuple[str, str]], poor: int, is_flooded: bool, has_duplicates: bool
+) -> Qc:
     name, failures = sample["name"], sample["failures"] or ["too many calls"] * is_flooded
+    duplicates = Figure("duplicates", "Duplicates", "unknown")
+    if sample["duplicates"] is not None:
+        duplicates = replace(duplicates, value=round(100 * sample["duplicates"], 1), unit="%")
     figures = [
         Figure("qc", "QC", "failed" if failures else "passed"),
         Figure("reads_per_target", "Reads per target", sample["reads"]),
+        *[duplicates] * has_duplicates,
         Figure("correlation", "Correlation with references", sample["correlation"]),
         *[Figure("relative_noise", "Noise against the batch", sample["noise"])] * (sample["noise"] is not None),
         Figure("references", "References", sample["references"]),
@@ -80,6 +89,17 @@ def _assess(sample: Mapping[str, Any], tally: Counter[tuple[str, str]], poor: in
         Figure("poor_targets", "Targets too poor to call", poor),
     ]
     notes = [f"Failed QC ({', '.join(failures)}). None of its calls passes, and it may have any CNV."] * bool(failures)
+    if sample["unread"]:
+        notes.append(f"Not assessed, for lack of reads: {some_of(sample['unread'], 12)}.")
+    if sample["maybe_unread"]:
+        notes.append(
+            f"There are no reads on the targets of {some_of(sample['maybe_unread'], 12)}. That is taken for a "
+            "deletion, but a file that lacks them would look the same."
+        )
+    if sample["like_amplicons"]:
+        notes.append(
+            "Most reads are marked as duplicates and not counted, which hides CNVs. Amplicons need --keep-duplicates."
+        )
     if sample["references"] < FEW_REFERENCES:
         notes.append(f"With only {sample['references']} references, small CNVs will be missed.")
     return Qc(name, figures, notes, "exomes")
