@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -73,13 +72,11 @@ def _assess(
     sample: Mapping[str, Any], tally: Counter[tuple[str, str]], poor: int, is_flooded: bool, has_duplicates: bool
 ) -> Qc:
     name, failures = sample["name"], sample["failures"] or ["too many calls"] * is_flooded
-    duplicates = Figure("duplicates", "Duplicates", "unknown")
-    if sample["duplicates"] is not None:
-        duplicates = replace(duplicates, value=round(100 * sample["duplicates"], 1), unit="%")
+    duplicates = "?" if sample["duplicates"] is None else round(100 * sample["duplicates"], 1)
     figures = [
         Figure("qc", "QC", "failed" if failures else "passed"),
         Figure("reads_per_target", "Reads per target", sample["reads"]),
-        *[duplicates] * has_duplicates,
+        *[Figure("duplicates", "Duplicates", duplicates, "%")] * has_duplicates,
         Figure("correlation", "Correlation with references", sample["correlation"]),
         *[Figure("relative_noise", "Noise against the batch", sample["noise"])] * (sample["noise"] is not None),
         Figure("references", "References", sample["references"]),
