@@ -149,3 +149,26 @@ def test_tables_of_different_samples_are_not_combined(refuse, sample, tmp_path):
     )
     tables = ("--evidence", sample.out / "evidence.tsv", "--depth", tmp_path / "depth")
     assert "is of 'other'" in refuse("pem-refine", sample.out / "depth-calls.bed", *tables)
+
+
+def test_unique_reads_cannot_follow_a_lower_limit_on_mapq(sample, tmp_path, refuse):
+    run("bam-counts", sample.bam, "--min-mapq", 1, "-o", tmp_path / "counts")
+    recipe = "cnvlet", "germline", "-o", tmp_path / "out", "--min-mapq", 1, sample.bam
+    for job in (("gc-normalize", tmp_path / "counts"), recipe):
+        assert "cannot follow --min-mapq 1" in refuse(*job, "-r", sample.fasta, "--unique-reads")
+
+
+def test_another_samples_alleles(sample, tmp_path, refuse):
+    snvs = "##fileformat=VCFv4.2\n##contig=<ID=chr1>\n##FORMAT=<ID=GT,Number=1,Type=String>\n"
+    snvs += "#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT n\nchr1 5000 . A C . . . GT 0/1\n"
+    (tmp_path / "snvs").write_text(snvs.replace(" ", "\t"))
+    counted = "--snvs", tmp_path / "snvs", "--alleles", tmp_path / "alleles", "-o", tmp_path / "counts"
+    run("bam-counts", sample.bam, "--sample", "n", *counted)
+    job = "cnvlet", "somatic", "-r", sample.fasta, "-o", tmp_path / "out", "--tumor", sample.bam
+    assert "the alleles of 'n', not of 'simulated'" in refuse(*job, "--alleles", tmp_path / "alleles")
+
+
+def test_a_tbi_index_past_its_reach(tmp_path, refuse):
+    (tmp_path / "calls").write_text("1\t600000000\t600001000\tDEL\n")
+    outputs = "-o", tmp_path / "a.vcf.gz", "--index", tmp_path / "a.tbi"
+    assert "ends in .csi" in refuse("export-calls", tmp_path / "calls", *outputs)

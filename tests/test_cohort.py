@@ -273,3 +273,13 @@ def test_forests_from_the_tables_that_the_recipe_keeps(family, tmp_path):
     run("rf-judge", tmp_path / "child", "--model", tmp_path / "model", "-o", tmp_path / "judged")
     assert {call.start for call in passing(tmp_path / "judged")} <= {t.start for t in family.people["child"].truth()}
     assert len(passing(tmp_path / "judged")) >= 10
+
+
+def test_kept_tables_are_kept_again_and_take_no_new_settings(family, tmp_path, refuse, capfd):
+    start = "cnvlet", "germline", "-r", family.fasta, "-o", tmp_path / "out"
+    assert "cannot change the tables of child" in refuse(*start, "--ploidy", 3, *family.tables("child"))
+    (tmp_path / "ped").write_text("fam child mother father 0 0\n")
+    run(*start, "--keep-tables", "--ped", tmp_path / "ped", *family.tables("child", "mother"))
+    for given in family.tables("child", "mother"):
+        assert (tmp_path / "out" / given.relative_to(family.out)).read_bytes() == given.read_bytes()
+    assert "mother has XX, but the PED says otherwise" in capfd.readouterr().err

@@ -1,10 +1,10 @@
 """Contigs' names and lengths across files."""
 
 import pytest
-from support import frame_of, make_reference, passing, run
+from support import Sample, frame_of, make_reference, passing, program, run, shell
 
 from cnvlet.shared.errors import InputError
-from cnvlet.shared.genome.contigs import match_contigs
+from cnvlet.shared.genome.contigs import match_contigs, side_contigs
 from cnvlet.shared.simulate.alignment import write_bam
 from cnvlet.shared.simulate.individual import Change, Individual, Variant
 from cnvlet.shared.simulate.sequence import N, write_fasta
@@ -73,3 +73,45 @@ def test_a_hard_masked_fasta_gives_a_warning_and_no_call_there(sample, tmp_path,
     assert "use an unmasked reference" in capfd.readouterr().err
     depth = frame_of(tmp_path / "out" / "depth.tsv")
     assert depth.filter((depth["chrom"] == "chr2") & (depth["end"] < 450_000))["expected"].max() == 0
+
+
+@pytest.mark.parametrize(
+    ("chromosomes", "side"),
+    [
+        ("chr1_hap1 chr2_hap2 scaffold_1", ""),
+        ("chr6", "chr6_cox_hap2 chr17_ctg5_hap1 chrM"),
+        ("Chr1 Chr2", "ChrM ChrC ChrUn"),
+        ("chrA chrB chrC chrL chrM", "mito"),
+    ],
+)
+def test_which_contigs_are_no_chromosomes(chromosomes, side):
+    lengths = dict.fromkeys(chromosomes.split(), 10**6) | dict.fromkeys(side.split(), 1000)
+    assert side_contigs(lengths) == set(side.split())
+
+
+def test_a_reference_with_both_chr1_and_1(tmp_path):
+    individual = Individual(
+        make_reference({"chr1": 120_000, "1": 90_000}), [Variant(Change.DELETION, "1", 50_000, 60_000)]
+    )
+    assert [(call.chrom, call.start) for call in Sample(tmp_path, individual).simulate().call()] == [("1", 50_000)]
+
+
+def test_samples_that_differ_only_in_chr(sample, tmp_path):
+    program("samtools")
+    shell(f"samtools view -h {sample.bam} | sed 's/chr\\([12]\\)/\\1/g' | samtools view -u -o plain.bam", tmp_path)
+    (tmp_path / "regions").write_text("chr1\t0\t400000\n")
+    shell(
+        f"cnvlet germline -r {sample.fasta} -o out --names a,b --regions <(cat regions) {sample.bam} plain.bam",
+        tmp_path,
+    )
+    first, second = (frame_of(tmp_path / "out" / "samples" / name / "calls.bed").drop("sample") for name in "ab")
+    assert first.equals(second)
+    assert (set(first["chrom"]), first["splits"].max() > 0) == ({"chr1"}, True)
+
+
+def test_a_last_bin_that_overhangs_its_contig_is_cut(sample, tmp_path, refuse):
+    (tmp_path / "calls").write_text("chr2\t590000\t600100\tDEL\n")
+    run("export-calls", tmp_path / "calls", "-r", sample.fasta, "-o", tmp_path / "vcf")
+    assert [(call.start, call.end) for call in passing(tmp_path / "vcf")] == [(590_000, 600_000)]
+    (tmp_path / "calls").write_text("chr2\t600000\t600100\tDEL\n")
+    assert "lies outside the contigs" in refuse("export-calls", tmp_path / "calls", "-r", sample.fasta)

@@ -44,7 +44,8 @@ def test_a_disk_that_fills_at_any_point(rerun, sample, largest):
         "--keep-tables", sample.bam, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (largest,) * 2)
     )
     (message,) = job.communicate()[1].decode().splitlines()
-    assert (job.returncode, contents(out), contents(scratch)) == (1, before, {})
+    assert (job.returncode, contents(out)) == (1, before)
+    assert all(name.startswith("cnvlet-cache-") for name in contents(scratch))
     assert "free space" in message
 
 

@@ -110,7 +110,7 @@ def test_one_sample_is_taken_from_a_file_of_several(tmp_path, refuse):
         tmp_path / "both", [Call("1", 10, 900, "DEL", sample="a"), Call("1", 2000, 2900, "DUP", sample="b")], ""
     )
     assert [call.type for call in merged(tmp_path, both, "--sample", "b")] == ["DUP"]
-    assert "no sample 'c'" in refuse("merge-calls", both, "--sample", "c")
+    assert "but not 'c'" in refuse("merge-calls", both, "--sample", "c")
 
 
 @pytest.mark.parametrize("mode", [[], ["--sites"]])
@@ -121,7 +121,7 @@ def test_files_without_calls(tmp_path, mode):
 
 def test_bad_input(tmp_path, refuse, callers):
     other = table(tmp_path / "other", [Call("1", 10, 900, "DEL")], length=99_000)
-    (tmp_path / "far").write_text("1\t99000\t100500\tDEL\n")
+    (tmp_path / "far").write_text("1\t100000\t100500\tDEL\n")
     assert "different references" in refuse("merge-calls", *callers, other)
     assert "lies outside" in refuse("merge-calls", *callers, tmp_path / "far")
     assert "given twice" in refuse("merge-calls", *callers, callers[0])

@@ -116,3 +116,22 @@ def test_window_sums_within_groups():
     values, groups = random.random(60), np.sort(random.integers(2, 12, 60))
     plain = [sum(values[j] for j in range(60) if abs(i - j) <= 3 and groups[i] == groups[j]) for i in range(60)]
     assert window_sums(values, 3, groups) == pytest.approx(plain)
+
+
+@pytest.mark.parametrize(("copies", "kind"), [(1, "DEL"), (3, "DUP")])
+def test_the_first_and_last_scaffold_do_not_set_the_normal_level(tmp_path, copies, kind):
+    reference = make_reference({f"s{number}": 40_000 for number in range(12)})
+    made = Sample(tmp_path, Individual(reference, copies={"s0": copies, "s11": copies})).simulate()
+    made.call()
+    calls = [call for call in read_calls(str(made.out / "calls.bed")).calls if call.size > 20_000]
+    assert [(call.chrom, call.type, call.cn) for call in calls] == [("s0", kind, copies), ("s11", kind, copies)]
+
+
+def test_a_given_call_on_a_scaffold_without_reads_keeps_its_copy_number(tmp_path):
+    reference = make_reference({f"s{number}": 20_000 for number in range(12)})
+    made = Sample(tmp_path, Individual(reference, copies={"s5": 0})).simulate()
+    made.call()
+    (tmp_path / "given").write_text("#chrom\tstart\tend\ttype\tcn\ns5\t2000\t9000\tDEL\t0\n")
+    tables = "--depth", made.out / "depth.tsv", "--evidence", made.out / "evidence.tsv"
+    run("pem-refine", tmp_path / "given", *tables, "--given-only", "-o", tmp_path / "refined")
+    assert [(call.cn, call.filter) for call in read_calls(str(tmp_path / "refined")).calls] == [(0, "NoSupport")]

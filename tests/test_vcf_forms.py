@@ -34,6 +34,7 @@ def vcf(tmp_path, records, declared=DECLARED, version="4.4", samples="s"):
         ("1 . N <DEL> . . END=1;SVLEN=0 GT 0/1", [(0, 1, "DEL", 1)]),
         ("100 . A <DUP:TANDEM> . . SVLEN=200 GT:CN ./1:4", [(100, 300, "DUP", 4)]),
         ("100 . A <DEL>,<DUP> . . END=300;SVLEN=60,200 GT 1/2", [(100, 160, "DEL", 1), (100, 300, "DUP", None)]),
+        ("100 . A <DEL>,<DUP> . . SVLEN=200,200 GT:CN 1/2:2", []),
         ("100 . A <CNV> . . SVLEN=200 GT:CN .:3", [(100, 300, "DUP", 3)]),
         ("100 . A <CNV>,<CNV> . . SVLEN=200,200;CN=2,3 GT 1/2", [(100, 300, "DUP", 5)]),
         ("100 . A <CNV:TR> . . SVLEN=30;CN=3 GT:CN 0/1:4", []),

@@ -37,9 +37,7 @@ def build_parser() -> frame.Parser:
     )
     add("--snv-sample", metavar="NAME", help="whose genotypes to take from --snvs (default: this sample's)")
     add_targets(parser)
-    add_reference(
-        parser, required=False, purpose="; it gives targets their GC, and CRAM needs it for --evidence and --alleles"
-    )
+    add_reference(parser, required=False, purpose="; it gives targets their GC, and most CRAM files need it")
     add_scan_options(parser)
     parser.add_common_options()
     return parser
@@ -53,6 +51,7 @@ def count(options: argparse.Namespace) -> None:
     from cnvlet.shared.reads.scan import open_reads
 
     frame.require_with("--snvs", options.snvs, "--alleles", options.alleles)
+    frame.require_with("--snv-sample", options.snv_sample, "--snvs", options.snvs)
     frame.require_with("--alleles", options.alleles, "--snvs", options.snvs)
     reference = Reference(options.reference) if options.reference else None
     settings = scan_options(options, evidence=bool(options.evidence), starts=bool(options.starts))

@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Sequence
 from functools import partial
 
+from cnvlet.shared.errors import InputError
 from cnvlet.tools import frame, paths
 from cnvlet.tools.options import add_genes, add_reference
 
@@ -40,7 +41,7 @@ def export(options: argparse.Namespace) -> None:
     from cnvlet.shared.formats.call_files import read_calls
     from cnvlet.shared.formats.gene_table import write_gene_table
     from cnvlet.shared.formats.inputs import display_name
-    from cnvlet.shared.formats.outputs import Outputs
+    from cnvlet.shared.formats.outputs import TBI_LONGEST_CONTIG, Outputs
     from cnvlet.shared.formats.seg import write_seg
     from cnvlet.shared.formats.table_io import read_table
     from cnvlet.shared.genome.genes import Annotation
@@ -51,9 +52,16 @@ def export(options: argparse.Namespace) -> None:
     frame.require_with("--depth", options.depth, "--bedgraph", options.bedgraph)
     frame.require_with("--index", options.index, "-o FILE", options.output != "-")
     frame.require_with("--seg", options.seg, "--segments", options.segments)
+    frame.require_with("--segments", options.segments, "--seg", options.seg)
     reference = Reference(options.reference) if options.reference else None
     given, source = read_calls(options.calls), display_name(options.calls)
     ready = Export.of(given.passing() if options.pass_only else given, source, reference)
+    if (
+        options.index
+        and not options.index.endswith(".csi")
+        and any(own.end > TBI_LONGEST_CONTIG for own in ready.calls)
+    ):
+        raise InputError(f"{options.index}: a TBI index cannot reach past 512 Mb. Give a name that ends in .csi.")
     hits = Annotation.read(options.genes, ready.contigs, source).hits(ready.calls) if options.genes else None
     with Outputs() as outputs:
         if hits is not None and options.gene_table:

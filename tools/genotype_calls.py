@@ -102,11 +102,12 @@ def _of_genomes(
     from cnvlet.shared.formats.readings import readings_table
     from cnvlet.shared.formats.table_io import write_table
     from cnvlet.shared.judge.from_sample import on_contigs_of
-    from cnvlet.shared.judge.samples import open_samples
+    from cnvlet.shared.judge.samples import check_options_for_reads, open_samples
     from cnvlet.shared.recipes.side_inputs import read_side_inputs
 
     scan, normalize = shared.revisit_options(options)
     with open_samples(options.samples, reference, scan, options.names, takes_readings=True) as samples:
+        check_options_for_reads(samples, scan, normalize)
         first, names = samples[0], [sample.name for sample in samples]
         sites = as_sites(on_contigs_of(first, given, display_name(options.sites)), first.contigs)
         side = read_side_inputs(shared.family_options(options), names, first.contigs, first.source)

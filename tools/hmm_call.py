@@ -84,8 +84,14 @@ def _call_erds(options: argparse.Namespace) -> None:
 
     depth = SampleDepth.read(options.depth, options.as_published)
     table, source = depth.table, "the depth table"
-    snvs = load_snvs(options.snvs, table.header.sample, table.header.contigs, source) if options.snvs else {}
-    sets = read_map(options.map, table.header, source).paralog_sets if options.map else []
+    snvs = (
+        load_snvs(options.snvs, table.header.sample, table.header.contigs, source, table.header.are_lengths_known)
+        if options.snvs
+        else {}
+    )
+    if genome_map := read_map(options.map, table.header, source) if options.map else None:
+        genome_map.check_read_length(table.header)
+    sets = genome_map.paralog_sets if genome_map else []
     calls, totals = sum_paralogs(call_erds(depth, snvs, options.threads), depth, sets)
     with Outputs() as outputs:
         outputs.write(options.paralogs, write_set_copies, totals)

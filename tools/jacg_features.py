@@ -35,12 +35,13 @@ def measure(options: argparse.Namespace) -> None:
     from cnvlet.shared.formats.outputs import Outputs
     from cnvlet.shared.genome.reference import Reference
     from cnvlet.shared.judge.from_sample import FeatureMeter, calls_for
-    from cnvlet.shared.judge.samples import KeptTables, open_samples
+    from cnvlet.shared.judge.samples import KeptTables, check_options_for_reads, open_samples
 
     # First, because in one long pipe the tables are complete only when the calls arrive.
     given, reference = read_calls(options.calls), Reference(options.reference)
     scan, normalize = shared.revisit_options(options)
     with open_samples(options.samples, reference, scan) as samples, frame.progress_bar(options) as progress:
+        check_options_for_reads(samples, scan, normalize)
         sample, *others = samples
         if others:
             raise InputError(f"the inputs are of {len(samples)} samples. Give one, or use `cnvlet judge`.")

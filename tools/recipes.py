@@ -254,7 +254,7 @@ def _check_folder(options: argparse.Namespace) -> None:
         raise InputError(f"{options.output}: this is a file. Name a folder for the results.")
     folder = Path(options.output)
     results = [own / name for own in (folder, *folder.glob(f"{files.SAMPLES}/*")) for name in files.ALL]
-    # Kept tables that stand for a sample's reads are not written again.
+    # Kept tables that stand for a sample's reads stay as they are.
     kept = {identity(path) for path in getattr(options, "samples", ())}
     results = [own for own in results if own.exists() and not (own.name in files.KEPT and identity(str(own)) in kept)]
     paths.check_paths(paths.paths_of(options, paths.Input), list(map(str, results)))

@@ -11,6 +11,7 @@ from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError, some_of
 from cnvlet.shared.formats.calls import PASS
 from cnvlet.shared.formats.genotypes import Genotypes, Inheritance, change_of, unknown_cells
+from cnvlet.shared.formats.header import Header
 from cnvlet.shared.formats.ped import Pedigree
 from cnvlet.shared.formats.sheet_output import write_sheet
 
@@ -43,6 +44,15 @@ def require_replicates(replicates: Sequence[Sequence[str]], samples: Sequence[st
     for names in replicates:
         if len(set(names)) < 2 or not set(names) <= set(samples):
             raise InputError(f"--replicates {','.join(names)}: name two or more of the samples {some_of(samples)}.")
+
+
+def check_sex(header: Header, pedigree: Pedigree) -> None:
+    """Of a depth table. Swapped parents would swap `maternal` and `paternal`."""
+    sex, name = header.facts["sex"], header.sample
+    stated = {own.sex for own in [pedigree.get(name)] if own}
+    stated |= {"XY" if name == own.father else "XX" for own in pedigree.values() if name in (own.father, own.mother)}
+    if {"XX": "XY", "XY": "XX"}.get(sex["karyotype"], "") in stated:
+        log.warning("%s has %s, but the PED says otherwise; check that no samples are swapped", name, sex["karyotype"])
 
 
 def check_families(genotypes: Genotypes, pedigree: Pedigree, replicates: Sequence[Sequence[str]]) -> list[Check]:

@@ -53,7 +53,8 @@ def merge_callers(sources: Iterable[Source], sample: str | None, options: MergeO
     calls: list[tuple[list[str], Call]] = []
     ranks = []
     for source in sources:
-        own = sorted(_usable(_of_sample(source, name), reference, options), key=repr)
+        of_sample = Source(source.name, replace(source.given, calls=source.given.of_sample(name, source.name)))
+        own = sorted(_usable(of_sample, reference, options), key=repr)
         if any(CARRIERS in call.extra for call in own):
             raise InputError(f"{source.name} holds the sites of several samples. Give --sites to merge it.")
         calls += [(call.listed(SOURCES) or [source.name], call) for call in own]
@@ -78,20 +79,6 @@ def _only_sample(sources: Sequence[Source]) -> str:
             "if the files are all of one."
         )
     return names[0] if names else ""
-
-
-def _of_sample(source: Source, name: str) -> Source:
-    """A file of one sample is taken under whatever name its caller gave it."""
-    samples = source.samples
-    if len(samples) < 2:
-        return source
-    if name not in samples:
-        raise InputError(
-            f"{source.name} holds {some_of(sorted(samples))}, but no sample '{name}'. Name one of them with --sample."
-        )
-    return Source(
-        source.name, replace(source.given, calls=[call for call in source.given.calls if call.sample == name])
-    )
 
 
 def _usable(source: Source, reference: OneReference, options: MergeOptions) -> list[Call]:
@@ -173,7 +160,10 @@ def _in_order(header: Header, calls: list[Call], reference: OneReference) -> Cal
         call if names.get(call.chrom) in (None, call.chrom) else replace(call, chrom=names[call.chrom])
         for call in calls
     ]
-    place_calls([call for call in calls if call.chrom in lengths], "the inputs", lengths, "their own headers")
+    listed = [call for call in calls if call.chrom in lengths]
+    calls = [call for call in calls if call.chrom not in lengths] + place_calls(
+        listed, "the inputs", lengths, "their own headers"
+    )
     # A header lists every contig that has a call, or none.
     contigs = lengths if all(call.chrom in lengths for call in calls) else {}
     by_name = sorted(calls, key=lambda call: (len(call.chrom), call.chrom))

@@ -50,7 +50,7 @@ def fit_bin_models(
         )
         kept = level > 0
         for lane, own in enumerate(factors):
-            for name, step in steps.items():
+            for name, step in steps.items() if counts[lane].any() else ():  # A header may declare an unused library.
                 without = fitted[lane] / own[name][step]
                 reads, exposure = (np.bincount(step, row * kept, len(GRID)) for row in (counts[lane], without * level))
                 own[name] = _smooth_ratio(reads, exposure, dispersion * (WIDE_DISPERSION if name in WIDE_GC else 1))

@@ -41,7 +41,7 @@ def fit_curve(gc: Array, counts: Array, exposure: Array) -> GcCurve:
     """
     classes = gc_class(gc)
     # Far above the last component a bin would drag its class up.
-    typical = np.sum(np.minimum(counts, np.quantile(counts, 0.9))) / np.sum(exposure)
+    typical = np.sum(np.minimum(counts, max(np.quantile(counts, 0.9), 1))) / np.sum(exposure)
     kept = counts <= 4 * typical * exposure + 10
     classes, counts, exposure, bins = _tabulate(classes[kept], counts[kept], exposure[kept])
     reads = np.bincount(classes, bins * counts, CLASSES)

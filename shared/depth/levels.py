@@ -18,10 +18,12 @@ from cnvlet.shared.depth.karyotype import (
 from cnvlet.shared.depth.options import NormalizeOptions
 from cnvlet.shared.depth.survey import BLOCK_BINS
 from cnvlet.shared.errors import InputError
+from cnvlet.shared.formats.table import Table
 from cnvlet.shared.genome.sex import SexChromosomes
 
 WELL_MAPPED = 0.7  # Of the highest mapping quality.
-READS_PER_BLOCK = 1000
+READS_PER_BLOCK, FEWEST_READS_PER_BLOCK = 1000, 100
+Y_LIKE_X = 0.75
 NEARLY_WHOLE = 0.15  # Copies.
 
 
@@ -36,12 +38,12 @@ class _Parts:
 
 
 class ContigLevels:
-    """Fitted to a survey's sample of bins. `stated` gives the copies of contigs that the user has set."""
+    """Fitted to a survey's sample of the bins of `counts`. `stated` gives the copies that the user has set."""
 
     def __init__(
         self,
         sample: Array,
-        contigs: list[str],
+        counts: Table,
         sex: SexChromosomes,
         settings: NormalizeOptions,
         stated: Mapping[str, int],
@@ -52,18 +54,24 @@ class ContigLevels:
         self.is_well_mapped = (sample["mapq"] >= WELL_MAPPED * self.top_mapq) | (sample["count"] == 0)
         self.bins = bins = sample[self.is_well_mapped]
         self._count, self._gc, self._usable = (np.ascontiguousarray(bins[name]) for name in ("count", "gc", "usable"))
-        self._level_of = level_of if self._is_tumor else normal_level_of
-        self._block_bins = int(np.clip(READS_PER_BLOCK / max(np.median(self._count), 1), 1, BLOCK_BINS))
+        usual_bins = int(np.clip(READS_PER_BLOCK / max(np.median(self._count), 1), 1, BLOCK_BINS))
+        self._block_bins = max(usual_bins, int(FEWEST_READS_PER_BLOCK / self._count.mean()))
         spans = runs(2 * bins["contig"] + bins["par"])
         firsts, stops = np.array(spans).T
         self._parts = parts = _Parts(spans, stops - firsts, bins["contig"][firsts], bins["par"][firsts])
+        contigs = list(counts.rows)
         names = [contigs[number] for number in parts.contig]
+        # The two ends of a bundle are unrelated scaffolds, so their agreeing says nothing of its middle.
+        self._measures = [level_of if self._is_tumor or name in counts.joins else normal_level_of for name in names]
         self._is_x, self._is_y = (np.array([name == wanted for name in names]) for wanted in (sex.x, sex.y))
 
         # Each contig's level is left free, so that all of them shape the curve before their copies are known.
         levels = self._levels_under(GcCurve(np.ones(CLASSES)))
         if not levels.any():
-            raise InputError("the reads are too few for bins of this size. Leave out --bin-size, or give a larger one.")
+            raise InputError(
+                f"sample {counts.header.sample} has no reads on most of each contig. If only parts were sequenced, "
+                "give their BED with --regions."
+            )
         eighths = np.rint(8 * levels / np.median(levels[levels > 0])) / 8
         self._rough_curve = self._fit(np.where(eighths >= 0.25, eighths, 0))
         levels = self._levels_under(self._rough_curve)
@@ -74,6 +82,14 @@ class ContigLevels:
         copies[parts.is_par] = sum(options.sex or (2,))
         choices = ~(self._is_x | self._is_y), self._is_x & parts.is_par, self._is_x, self._is_y
         self._is_anchor = anchors = next(found for choice in choices if (found := choice & (levels > 0)).any())
+        if not options.sex and (anchors & self._is_y).any() and sex.y not in stated:
+            raise InputError(
+                f"sample {counts.header.sample} has reads only on {sex.y}, so its copies cannot be measured. "
+                "Give --sex XY, or reads of an autosome too."
+            )
+        is_scaled_by_x = not options.sex and sex.x not in stated and (anchors & self._is_x & ~parts.is_par).any()
+        if is_scaled_by_x and levels[self._is_y].max(initial=0) > Y_LIKE_X * levels[anchors].max():
+            copies[anchors] = 1
         known = levels[anchors], np.maximum(copies[anchors], 1), parts.sizes[anchors]
         # A tumour's levels need not be whole numbers of anything, so its typical one has to do.
         self._one_copy = (
@@ -100,9 +116,7 @@ class ContigLevels:
 
     def scale_of(self, expected: Array) -> float:
         """What to multiply a model's expectations for `bins` by, to make them those of one copy."""
-        ratios = self._ratios_to(expected)
-        copies = self._settled_copies()
-        levels = np.array([self._level_of(own) for own in ratios])
+        copies, levels = self._settled_copies(), self._levels(self._ratios_to(expected))
         kept = (copies > 0) & (levels > 0)
         scales, sizes = levels[kept] / copies[kept], self._parts.sizes[kept]
         typical = weighted_quantile(scales, sizes)
@@ -134,4 +148,7 @@ class ContigLevels:
         return np.split(ratios, np.cumsum([len(block) for block in blocks])[:-1])
 
     def _levels_under(self, curve: GcCurve) -> Array:
-        return np.array([self._level_of(ratios) for ratios in self._block_ratios(curve)])
+        return self._levels(self._block_ratios(curve))
+
+    def _levels(self, ratios: list[Array]) -> Array:
+        return np.array([measure(own) for measure, own in zip(self._measures, ratios, strict=True)])

@@ -6,14 +6,14 @@ from dataclasses import replace
 from typing import Any
 
 from cnvlet.shared.arrays import Array
-from cnvlet.shared.depth.karyotype import Karyotype
+from cnvlet.shared.depth.karyotype import Y_PRESENT_ABOVE, Karyotype
 from cnvlet.shared.depth.levels import ContigLevels
 from cnvlet.shared.depth.options import EM, GAM, NormalizeOptions
 from cnvlet.shared.depth.rebin import unique_reads_only, with_equal_mappable_bins
 from cnvlet.shared.depth.sequence import BinSequence, ReferenceOfCounts
 from cnvlet.shared.depth.survey import Survey, survey_bins
 from cnvlet.shared.errors import some_of
-from cnvlet.shared.formats.schemas import column_type
+from cnvlet.shared.formats.schemas import AROUND_SITES, column_type
 from cnvlet.shared.formats.table import Table, TableBuilder, in_order, lane_columns
 from cnvlet.shared.genome.bundles import Bundles
 from cnvlet.shared.genome.contigs import match_names, side_contigs
@@ -44,6 +44,8 @@ def normalize(
     counts = in_order(counts, counts.header.contigs)
     counts = unique_reads_only(counts) if options.unique_reads and counts.header.libraries else counts
     header, ploidy, named = counts.header, options.ploidy, ReferenceOfCounts(counts, source, reference)
+    if genome_map:
+        genome_map.check_read_length(header)
     given = _given_ploidies(ploidy, header.contigs, source)
     skipped = _skipped_contigs(counts, named.names, given)
     sex = find_sex_chromosomes(header.contigs, named.bases, ploidy.sex_chromosomes, ploidy.par)
@@ -52,8 +54,12 @@ def normalize(
     bundles = Bundles(header.contigs, {sex.x, sex.y, *sex.par, *given}, skipped)
     sequence = BinSequence(counts, bundles, named, genome_map, options.method)
     bundled, survey = sequence.counts, survey_bins(counts, sequence, skipped, sex, threads)
-    levels = ContigLevels(survey.sample, list(bundled.rows), sex, options, given)
+    levels = ContigLevels(survey.sample, bundled, sex, options, given)
     karyotype = levels.karyotype(_y_is_absent(counts, sex, survey.unsequenced))
+    if options.is_tumor and ploidy.sex and not ploidy.sex[1] and (karyotype.y or 0) > Y_PRESENT_ABOVE:
+        log.warning(
+            "%s has a %s, though none is expected; check that its normal or --sex is its own", header.sample, sex.y
+        )
     if options.is_tumor and karyotype.y is not None and karyotype.y > Y_OF_NORMAL_CELLS:
         karyotype = Karyotype(1, 1)
     if options.is_tumor and not ploidy.sex and karyotype.nearest_normal() == (2, 0) and (karyotype.x or 2) < LOW_X:
@@ -83,7 +89,7 @@ def normalize(
         "gc_method": options.method + ", as published" * (options.as_published and options.method == EM),
         "top_mapq": levels.top_mapq,
         "expected_copies": {"ploidy": ploidy.ploidy, "contigs": stated, "par": sex.par, "par_source": sex.par_source},
-        "sex": _describe_sex(karyotype, sex, options, sex.x in counts.rows),
+        "sex": _describe_sex(header.sample, karyotype, sex, options, sex.x in counts.rows),
         "contigs_skipped": [contig for contig in counts.rows if contig in skipped],
         "contigs_partly_read": survey.unsequenced,
         "shadowed_by_alts": survey.shadowed,
@@ -139,7 +145,8 @@ def _skipped_contigs(counts: Table, names: dict[str, str], given: dict[str, int]
         contig for contig in counts.header.facts["contigs_without_reads"] if contig in names and contig not in side
     ]
     if empty:
-        log.info("%s has no reads on %s, so these contigs are not assessed", counts.header.sample, some_of(empty))
+        where = "the parts looked at of " * bool(counts.header.facts.get(AROUND_SITES)) + some_of(empty)
+        log.info("%s has no reads on %s, so these contigs are not assessed", counts.header.sample, where)
     return side | set(absent) | {contig for contig, copies in given.items() if not copies}
 
 
@@ -152,23 +159,26 @@ def _y_is_absent(counts: Table, sex: SexChromosomes, partly_read: list[str]) -> 
     return not any(contigs[contig] >= contigs[sex.y] / 2 for contig in empty if contig != sex.y and contig not in side)
 
 
-def _describe_sex(karyotype: Karyotype, sex: SexChromosomes, settings: NormalizeOptions, has_x: bool) -> dict[str, Any]:
+def _describe_sex(
+    sample: str, karyotype: Karyotype, sex: SexChromosomes, settings: NormalizeOptions, has_x: bool
+) -> dict[str, Any]:
     options = settings.ploidy
     if settings.is_tumor:  # Its own gains and losses are no karyotype.
         karyotype = Karyotype(*options.sex or karyotype.nearest_normal()) if has_x else Karyotype(None, None)
     label = karyotype.label(sex.letters)
     if karyotype.x is not None or karyotype.y is not None:
         is_usual = label in (sex.letters, sex.letters[0] * 2) or label.endswith("?")
-        log.log(logging.INFO if is_usual else logging.WARNING, "the sex chromosomes look like %s", label)
+        verb = "are taken to be" if settings.is_tumor else "look like"
+        log.log(logging.INFO if is_usual else logging.WARNING, "the sex chromosomes of %s %s %s", sample, verb, label)
         if options.sex and "?" not in label and Karyotype(*options.sex).label(sex.letters) != label:
             log.warning("that is not what --sex says; calls are made against --sex")
         if karyotype.y and round(karyotype.y) and not sex.par_source:
             log.warning("the pseudoautosomal regions of this genome are unknown; if it has any, give them with --par")
     elif has_x and not options.sex:
-        log.info("the sex cannot be told from these reads; two copies of %s are expected unless --sex is given", sex.x)
+        log.info("the sex of %s cannot be told; two copies of %s are expected unless --sex is given", sample, sex.x)
     has_fragment = not karyotype.nearest_normal()[1] and karyotype.y_share > LEAST_Y_FRAGMENT
     if has_fragment:
-        log.warning("part of %s is present, as after a translocation; give --sex XY to see which part", sex.y)
+        log.warning("%s has part of %s, as after a translocation; give --sex XY to see which part", sample, sex.y)
     x, y = (None if copies is None else round(copies, 2) for copies in (karyotype.x, karyotype.y))
     return {
         "karyotype": label + f" + part of {sex.letters[1]}" * has_fragment,

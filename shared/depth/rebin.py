@@ -3,20 +3,31 @@
 import numpy as np
 
 from cnvlet.shared.arrays import Array, divide
+from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.schemas import column_type
 from cnvlet.shared.formats.table import Table, TableBuilder
 from cnvlet.shared.jit import kernel
 from cnvlet.shared.reads.inserts import CONFIDENT_MAPQ
 
 
+def require_unique_countable(min_mapq: int) -> None:
+    """A table does not say how many of a bin's poorly mapped reads a lower limit has left out."""
+    if 0 < min_mapq < CONFIDENT_MAPQ:
+        raise InputError(
+            f"--unique-reads counts from MAPQ {CONFIDENT_MAPQ}, and cannot follow --min-mapq {min_mapq}. "
+            "Count the reads without --min-mapq."
+        )
+
+
 def unique_reads_only(counts: Table) -> Table:
     """Leave the reads of low mapping quality out of the counts."""
+    require_unique_countable(min_mapq := counts.header.facts.get("min_mapq", 0))
     names = [name for name in counts.columns if name.partition(".")[0] == "count"]
     builder = TableBuilder({name: column_type("counts", name) for name in names})
     for rows in counts.batches(1 << 20):
         shares = [counts.columns[name.replace("count", "low_share")][rows] for name in names]
-        if counts.header.facts.get("min_mapq"):  # Then the total's share includes reads that it has already lost.
-            shares[0] = np.zeros_like(shares[0]) if counts.header.facts["min_mapq"] >= CONFIDENT_MAPQ else shares[0]
+        if min_mapq:  # Then the total's share is of reads that it has already lost.
+            shares[0] = np.zeros_like(shares[0])
         columns = zip(names, shares, strict=True)
         builder.append("", {name: np.rint(counts.columns[name][rows] * (1 - share)) for name, share in columns})
     header = counts.header.derive("counts", unique_reads=True)

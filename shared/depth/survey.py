@@ -24,6 +24,7 @@ FEWEST_PER_CONTIG = 2000
 # An alternate contig that holds this share of the usual depth has taken reads from a chromosome.
 ALT_DEPTH_THAT_MATTERS = 0.15
 MOST_READS_ON_GAPS = 0.25
+LACKING_IF_PARTIAL, LACKING_IF_Y_SLICED = 0.2, 0.5  # Of the genome, in contigs without a read.
 FEWEST_READS_TO_JUDGE, BARE_BELOW, MOST_BARE = 8, 0.25, 0.6
 
 SAMPLED = [("contig", "i4"), ("row", "u4"), ("count", "u4"), ("mapq", "u1"), ("par", "?")]
@@ -47,8 +48,8 @@ def survey_bins(whole: Table, sequence: BinSequence, skipped: set[str], sex: Sex
     sampled = np.dtype([*SAMPLED, *((name, "f4") for name in sequence.columns)])
     stride = -(-len(counts) // MOST_SAMPLED_BINS)
     # A female's Y is empty by nature, so Y can only be a slice if other contigs are incomplete too.
-    incomplete = [contig for contig in header.facts["contigs_without_reads"] if contig != sex.y]
-    is_partial = sum(header.contigs[contig] for contig in incomplete) > 0.5 * sum(header.contigs.values())
+    incomplete = set(header.facts["contigs_without_reads"]) - skipped - {sex.y}
+    lacking = sum(header.contigs[contig] for contig in incomplete) / sum(header.contigs.values())
 
     def examine(numbered: tuple[int, str]) -> tuple[dict[str, Array], Array, list[str], tuple[int, int]]:
         number, contig = numbered
@@ -66,11 +67,12 @@ def survey_bins(whole: Table, sequence: BinSequence, skipped: set[str], sex: Sex
             if (
                 header.contigs[member] > FEWEST_EMPTY_IF_SLICED
                 and member in whole.rows
-                and (member != sex.y or is_partial)
+                and (member != sex.y or lacking > LACKING_IF_Y_SLICED)
             ):
                 first = counts.rows[contig].start
                 own = slice(whole.rows[member].start - first, whole.rows[member].stop - first)
-                unsequenced = unsequenced_bins(count[own], usable[own], reads_per_base, member in (sex.x, sex.y))
+                may_be_single, is_partial = member in (sex.x, sex.y), member != sex.y and lacking > LACKING_IF_PARTIAL
+                unsequenced = unsequenced_bins(count[own], usable[own], reads_per_base, may_be_single, is_partial)
                 usable[own][unsequenced] = 0
                 sliced += [member] * bool(unsequenced.any())
         rows = np.flatnonzero(usable)

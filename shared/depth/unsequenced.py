@@ -12,11 +12,13 @@ SHORTEST_IN_SLICED = 20_000
 SHORTEST_AT_END = 1_000_000
 
 
-def unsequenced_bins(counts: Array, usable: Array, reads_per_base: float, may_be_single: bool) -> Array:
+def unsequenced_bins(
+    counts: Array, usable: Array, reads_per_base: float, may_be_single: bool, lacks_contigs: bool
+) -> Array:
     """Long empty stretches of a contig that is mostly empty, and very long ones at its ends.
 
-    No living sample has lost every copy of so much, unless it `may_be_single`, as X and Y. Any
-    other empty stretch is evidence of a deletion.
+    No living sample has lost every copy of so much, unless it `may_be_single`, as X and Y. A file that shows such a
+    sign, or `lacks_contigs`, has been cut, and no empty end counts. Any other empty stretch is evidence of a deletion.
     """
     rows = np.flatnonzero(usable)
     unsequenced = np.zeros(len(counts), bool)
@@ -26,11 +28,11 @@ def unsequenced_bins(counts: Array, usable: Array, reads_per_base: float, may_be
     bases = block_sums(usable[rows], block)
     is_empty = block_sums(counts[rows], block) < EMPTY_BELOW * reads_per_base * bases
     is_sliced = bases[is_empty].sum() > max(SLICED_IF_EMPTY * bases.sum(), FEWEST_EMPTY_IF_SLICED)
-    for first, stop in true_runs(is_empty) if is_sliced or is_empty[0] or is_empty[-1] else ():
-        length, is_at_end = bases[first:stop].sum(), first == 0 or stop == len(bases)
-        if (is_sliced and (is_at_end or length >= SHORTEST_IN_SLICED)) or (
-            is_at_end and length >= SHORTEST_AT_END and not may_be_single
-        ):
-            # One more block on each side, where the depth ramps down.
-            unsequenced[rows[max(first - 1, 0) * block : (stop + 1) * block]] = True
+    empty = true_runs(is_empty) if is_sliced or is_empty[0] or is_empty[-1] else []
+    ends = [(first, stop) for first, stop in empty if first == 0 or stop == len(bases)]
+    has_long_end = not may_be_single and any(bases[first:stop].sum() >= SHORTEST_AT_END for first, stop in ends)
+    inner = [(first, stop) for first, stop in empty if is_sliced and bases[first:stop].sum() >= SHORTEST_IN_SLICED]
+    for first, stop in inner + ends * bool(is_sliced or lacks_contigs or has_long_end):
+        # One more block on each side, where the depth ramps down.
+        unsequenced[rows[max(first - 1, 0) * block : (stop + 1) * block]] = True
     return unsequenced

@@ -112,6 +112,10 @@ class CallSet:
     stated_lengths: dict[str, int] = field(default_factory=dict)
     stated_samples: tuple[str, ...] = ()
 
+    @property
+    def known_lengths(self) -> dict[str, int]:
+        return (self.header.contigs if self.header.are_lengths_known else {}) or self.stated_lengths
+
     def passing(self) -> "CallSet":
         return replace(self, calls=[call for call in self.calls if call.filter == PASS])
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from cnvlet.shared.formats.cells import LARGEST_NUMBER
-from cnvlet.shared.formats.schemas import PANEL_DEPTH, SAMPLES, TARGETS
+from cnvlet.shared.formats.schemas import AROUND_SITES, PANEL_DEPTH, SAMPLES, TARGETS
 
 MOST_EXPECTED_COPIES = 10_000
 
@@ -53,7 +53,7 @@ LIBRARY = {"name": str, "reads": _COUNT, "pairs": _COUNT, "insert_sd": _amount}
 LIBRARY |= dict.fromkeys(("read_length", "insert_median", "insert_limit"), _whole(0))
 _SOLUTION = {"purity": _amount, "ploidy": _or_null(_amount), "baseline": _amount, "log_odds": _number}
 _SHAPES: dict[str, Any] = {
-    **dict.fromkeys((TARGETS, "from_matrix", "unique_reads", "around_sites", "as_published"), bool),
+    **dict.fromkeys((TARGETS, "from_matrix", "unique_reads", AROUND_SITES, "as_published"), bool),
     **{key: [str] for key in ("contigs_without_reads", "contigs_skipped", "contigs_partly_read")},
     **dict.fromkeys(("bin_size", "read_length"), _whole(1)),
     **dict.fromkeys(("min_mapq", "excluded_flags"), _whole(0)),

@@ -6,12 +6,12 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from cnvlet.shared.errors import InputError
+from cnvlet.shared.formats.cells import LARGEST_NUMBER
 from cnvlet.shared.formats.facts import LIBRARY, first_missing, fits, is_sound
 from cnvlet.shared.formats.inputs import display_name, line_error
 
 FORMAT_VERSION = 1
 TABLE_START = b"##table="
-LONGEST_CONTIG = 2**32 - 1
 USUAL_FRAGMENT = 250  # Assumed of single reads, whose GC bias still comes from the whole fragment.
 MADE_BY = {
     "counts": "bam-counts",
@@ -57,6 +57,11 @@ class Header:
         return Header(kind, self.sample, self.contigs, self.libraries, self.facts | facts)
 
     @property
+    def are_lengths_known(self) -> bool:
+        """A count matrix states none, so each contig is taken to end with its last row."""
+        return not self.facts.get("from_matrix")
+
+    @property
     def mate_distance(self) -> int | None:
         """From the start of a read to that of its mate; None if there are no pairs."""
         read_length, fragment_length = self.typical_lengths()
@@ -94,7 +99,7 @@ def parse_header(path: str, lines: Iterable[tuple[int, str]]) -> Header:
             elif key == "contig":
                 name, length = value.rsplit(",", 1)
                 contigs[name] = int(length)
-                _require(0 <= contigs[name] <= LONGEST_CONTIG)
+                _require(0 <= contigs[name] <= LARGEST_NUMBER)
             elif key == "library":
                 _require(fits(library := json.loads(value), LIBRARY))
                 libraries.append(Library(**library))
@@ -141,6 +146,11 @@ def require_same_reference(
     first: str, contigs: Mapping[str, int], second: str, other_contigs: Mapping[str, int]
 ) -> None:
     if differing := contigs.items() ^ other_contigs.items():
+        if sorted(contigs.values()) == sorted(other_contigs.values()):
+            raise InputError(
+                f"{first} and {second} name their contigs differently: one lacks {min(differing)[0]}. "
+                "Give files made with the same names."
+            )
         raise InputError(
             f"{first} and {second} come from different references: contig {min(differing)[0]} is missing from one or "
             "has another length. Give files made with the same FASTA."

@@ -39,6 +39,10 @@ def no_end_marker(name: str) -> InputError:
     return InputError(f"{name}: the file is truncated (its end-of-file marker is missing). Copy it again.")
 
 
+def damaged_near(name: str, offset: int) -> InputError:
+    return InputError(f"{name}: the file is damaged near byte {offset:,}. Copy it again.")
+
+
 @contextmanager
 def open_bytes(path: str) -> Iterator[io.BufferedReader]:
     # Handed a bare descriptor, xopen has no file name to go by and judges compression by content.

@@ -32,6 +32,10 @@ def read_counts(path: str, sample: str | None) -> Table:
             table = parse_table(path, stream, "counts")
             if table.header.facts.get(TARGETS):
                 raise InputError(f"{display_name(path)}: these are counts over targets. Give them to panel-normalize.")
+            if sample not in (None, table.header.sample):
+                raise InputError(
+                    f"{display_name(path)}: it is of '{table.header.sample}', not '{sample}'. Leave out --sample."
+                )
             return table
         return Matrix(read_sheet(path, stream, SPELLINGS, PLACE)).counts(sample)
 

@@ -86,6 +86,7 @@ EVIDENCE = np.dtype(
     ]
 )
 # What only some steps read.
+AROUND_SITES = "around_sites"  # A header's fact: the bins are patches of the genome, too short to show a background.
 PAIR_COLUMNS, BASES_COLUMNS = INSERTS.names or (), ("gap_bases", "anchor_bases")
 
 

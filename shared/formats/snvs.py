@@ -65,11 +65,18 @@ def read_allele_counts(path: str, sample: str, normal: str | None) -> Sites:
     with open_bytes(path) as stream:
         if is_table(stream):
             table = parse_table(path, stream, "alleles")
+            if table.header.sample != sample:
+                raise InputError(
+                    f"{display_name(path)}: these are the alleles of '{table.header.sample}', not of '{sample}'. "
+                    "Count them in the tumour's reads, with --sample if those have another name."
+                )
             return rows_of_alleles(table), table.header.contigs
         if not is_vcf(stream):
             return _counts_in(read_sheet(path, stream, _SPELLINGS, _SPELLINGS)), {}
         with plain_copy(path, stream) as plain:
             samples, lengths = _samples_and_lengths(path, plain, needs="AD")
+            if samples == [normal] != [sample]:
+                raise InputError(f"{display_name(path)}: it holds only the normal, '{normal}'. Give the tumour's VCF.")
             column = _column_of(sample, samples, path)
             found = _query(path, plain, _IS_PASSING_SNV, r"[%AD;]\t" + ("[%GT;]" if normal in samples else "."))
     if normal in samples:  # Asked for these sites, bcftools would leave out the other sample's values.

@@ -194,7 +194,9 @@ def _of_carriers(site: Call, allele: int, copies: list[float | None], samples: d
         by_copies = None if call.cn in (None, expected) else DEL if (call.cn or 0) < expected else DUP
         if site.type == EITHER:
             calls += [replace(call, type=by_copies)] if by_copies else []
-        elif is_summed:  # A loss on one chromosome and a gain on the other may cancel.
+        elif is_summed or (
+            call.cn == expected and len({*genotype} - {0, None}) > 1
+        ):  # A loss on one chromosome and a gain on the other may cancel.
             calls += [call] * (allele in genotype and by_copies == site.type)
         elif allele in genotype and is_called and site.type == DEL and call.cn is None:
             calls.append(replace(call, cn=max(expected - genotype.count(allele), 0), expected_cn=expected))

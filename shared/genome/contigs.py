@@ -12,12 +12,15 @@ from cnvlet.shared.formats.inputs import display_name
 
 log = logging.getLogger(__name__)
 
-_ALTERNATE = re.compile(r"(_alt|_fix|_hap\d+|_PATCH)$|^HLA-|^HSCHR")
+# hg19's haplotypes are named one by one, since a phased assembly's own chromosomes may end in _hap1.
+_ALTERNATE = re.compile(r"(_alt|_fix|_PATCH|_(apd|cox|dbb|mann|mcf|qbl|ssto|ctg\d)_hap\d)$|^HLA-|^HSCHR")
 _DECOY_OR_ORGANELLE = re.compile(
     r"_decoy$|^(hs37d5|hs38d1|(chr)?EBV|NC_007605(\.1)?|NC_012920(\.1)?)$"
-    r"|^(chr)?(M|MT|Mt|Pt|Mito|mitochondrion_genome)$"
+    r"|^(chr)?(M|MT|C|Cp|Pt|Mito|mitochondri(a|on|on_genome)|chloroplast)$",
+    re.IGNORECASE,
 )
-_UNPLACED = re.compile(r"_random$|^(chr)?Un(_|$)|^(GL|KI)\d{6}\.\d$")
+_LETTER_BEFORE = {"C": "B", "M": "L"}  # Some genomes letter their chromosomes: beside a B, C is no chloroplast.
+_UNPLACED = re.compile(r"_random$|^(chr)?Un(_|$)|^(GL|KI)\d{6}\.\d$", re.IGNORECASE)
 _MOST_UNPLACED = 0.2
 
 
@@ -78,21 +81,33 @@ def plain_name(name: str) -> str:
     return "MT" if plain == "M" else plain
 
 
+def spelt_like(contigs: dict[str, int], others: Iterable[str]) -> dict[str, int]:
+    """Under the names that `others` has for them, unless two would then share one."""
+    spellings = {plain_name(name): name for name in others}
+    renamed = {spellings.get(plain_name(name), name): length for name, length in contigs.items()} if spellings else {}
+    return renamed if len(renamed) == len(contigs) else contigs
+
+
 def require_stated_lengths(given: CallSet, source: str, contigs: Mapping[str, int], contigs_source: str) -> None:
     """Calls on another build mostly lie inside these contigs too, so only their header gives them away."""
-    match_contigs(source, contigs, contigs_source, "calls made on", given.header.contigs or given.stated_lengths)
+    match_contigs(source, contigs, contigs_source, "calls made on", given.known_lengths)
 
 
 def place_calls(calls: Sequence[Call], source: str, contigs: Mapping[str, int], contigs_source: str) -> list[Call]:
-    """The calls with their contigs named as in `contigs`, on which each must lie."""
+    """The calls, named as in `contigs`. Each must start on its contig; a caller's last bin may overhang, and is cut."""
     names = match_names(dict.fromkeys(call.chrom for call in calls), source, contigs, contigs_source)
     for call in calls:
-        if call.chrom not in names or call.end > contigs[names[call.chrom]]:
+        if call.chrom not in names or call.start >= contigs[names[call.chrom]]:
             raise InputError(
                 f"{source}: the call at {call.chrom}:{call.start}-{call.end} lies outside the contigs of "
                 f"{contigs_source}. Give calls made on the same reference."
             )
-    return [call if call.chrom in contigs else replace(call, chrom=names[call.chrom]) for call in calls]
+    return [
+        call
+        if call.end <= contigs.get(call.chrom, -1)
+        else replace(call, chrom=names[call.chrom], end=min(call.end, contigs[names[call.chrom]]))
+        for call in calls
+    ]
 
 
 def shared_contigs(
@@ -127,6 +142,7 @@ def is_alternate(contig: str) -> bool:
 def side_contigs(contigs: Mapping[str, int]) -> set[str]:
     """Alternate haplotypes, decoys, organelles and, unless they are much of the assembly, unplaced scaffolds."""
     side = {name for name in contigs if is_alternate(name) or _DECOY_OR_ORGANELLE.search(name)}
+    side -= {name for name in side if name[-1] in _LETTER_BEFORE and name[:-1] + _LETTER_BEFORE[name[-1]] in contigs}
     unplaced = {name for name in contigs if _UNPLACED.search(name)} - side
     if sum(contigs[name] for name in unplaced) < _MOST_UNPLACED * sum(contigs.values()):
         side |= unplaced

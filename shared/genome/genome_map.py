@@ -36,6 +36,11 @@ class GenomeMap:
     paralog_sets: list[list[Member]]
     read_length: int | None = None
 
+    def check_read_length(self, header: Header) -> None:
+        own = header.typical_lengths()[0]
+        if self.read_length and header.libraries and not 0.7 < own / self.read_length < 1.4:
+            log.warning("the map is for reads of %d bp, but those of %s have %d", self.read_length, header.sample, own)
+
     def unique_share(self, contig: str, starts: Array, ends: Array) -> Array:
         intervals = self.unique.get(contig, NO_INTERVALS)
         if not len(intervals):
@@ -82,8 +87,6 @@ def read_map(path: str, header: Header, source: str) -> GenomeMap:
         table = parse_table(path, stream, "map")
 
     read_length = table.header.facts["read_length"]
-    if header.libraries and not 0.7 < header.typical_lengths()[0] / read_length < 1.4:
-        log.warning("%s is for reads of %d bp, but these have %d", path, read_length, header.typical_lengths()[0])
     unique, sets = {}, defaultdict(list)
     every = {contig: np.column_stack(table.read(contig, *types_of(MAP))).astype(np.int64) for contig in table.rows}
     for theirs, ours in _match(every, table.header.contigs, path, header, source).items():
@@ -97,7 +100,7 @@ def read_map(path: str, header: Header, source: str) -> GenomeMap:
 def _match(
     rows: Mapping[str, Array], lengths: Mapping[str, int], path: str, header: Header, source: str
 ) -> dict[str, str]:
-    if header.facts.get("from_matrix"):  # Then the contigs' lengths are not known.
+    if not header.are_lengths_known:
         return match_names(rows, path, header.contigs, source)
     last_starts = {name: int(own[:, 0].max(initial=0)) for name, own in rows.items()}
     return match_contigs(path, header.contigs, source, "a map of", lengths, last_starts)

@@ -10,13 +10,14 @@ from cnvlet.shared.depth.normalize import normalize
 from cnvlet.shared.depth.options import NormalizeOptions
 from cnvlet.shared.formats.bed import Regions, merge_intervals
 from cnvlet.shared.formats.calls import Call, by_contig
+from cnvlet.shared.formats.schemas import AROUND_SITES
 from cnvlet.shared.formats.table import Table
 from cnvlet.shared.genome.overlaps import starts_and_ends
 from cnvlet.shared.genome.reference import Reference
 from cnvlet.shared.judge.locate import TOLERANCE, WIDEST_DOUBT, SampleTables, flank_distance
 from cnvlet.shared.junctions.judge import FLANK
 from cnvlet.shared.reads.scan import Progress, Reads
-from cnvlet.shared.segment.sample_depth import AROUND_SITES, SampleDepth
+from cnvlet.shared.segment.sample_depth import SampleDepth
 
 # As the paper's 22 fixed regions do, windows spread over the genome give the usual depth; also its bias and noise.
 BACKGROUND_WINDOWS, BACKGROUND_WINDOW = 400, 16_384
@@ -37,8 +38,8 @@ def scan_around(
     """Also returns the allele counts at `snvs`. `sites` lie on the contigs of the reads, which must yield evidence."""
     reads.narrow_to(windows_around(sites, reads.sample.contigs))
     scan = reads.scan(threads, progress, snvs)
-    depth = normalize(scan.counts, reads.source, reference, options, threads=threads)
-    depth = replace(depth, header=depth.header.derive("depth", **{AROUND_SITES: True}))
+    counts = replace(scan.counts, header=scan.counts.header.derive("counts", **{AROUND_SITES: True}))
+    depth = normalize(counts, reads.source, reference, options, threads=threads)
     return SampleTables(SampleDepth(depth), scan.evidence), scan.alleles
 
 

@@ -1,9 +1,11 @@
 """Samples as users give them: reads, the tables of an earlier scan, or earlier readings."""
 
+import logging
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 
+from cnvlet.shared.depth.options import NormalizeOptions
 from cnvlet.shared.errors import InputError, some_of
 from cnvlet.shared.formats.header import Header, require_same_reference, require_same_sample
 from cnvlet.shared.formats.schemas import PAIR_COLUMNS, SAMPLES
@@ -13,6 +15,8 @@ from cnvlet.shared.judge.locate import SampleTables
 from cnvlet.shared.reads.options import ScanOptions
 from cnvlet.shared.reads.scan import Reads, open_reads
 from cnvlet.shared.segment.sample_depth import SampleDepth
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -53,16 +57,34 @@ def open_samples(
         raise InputError(f"{of_reads[0]}: reads need their FASTA, as -r; a table must be a file, not a stream.")
     renamed = dict(zip(of_reads, names or (), strict=False))
     with ExitStack() as opened:
-        samples = []
+        samples, regions = [], None
+        spelling = next((header.contigs for header in headers.values() if header), {})
         for path, header in headers.items():
             if header is None:
                 own = replace(scan, evidence=True, sample=renamed.get(path, scan.sample))
-                reads = opened.enter_context(closing(open_reads(path, reference, own)))
+                reads = opened.enter_context(closing(open_reads(path, reference, own, spelling, regions)))
+                spelling, regions = spelling or reads.sample.contigs, reads.regions
                 samples.append(Given(reads.sample.name, reads.source, reads.sample.contigs, reads))
             else:
                 samples += _of_table(path, header, headers, takes_readings)
         _check(samples)
         yield samples
+
+
+def check_options_for_reads(samples: Sequence[Given], scan: ScanOptions, normalize: NormalizeOptions) -> None:
+    """Tables were counted and normalised when they were made."""
+    tables = [sample.name for sample in samples if not isinstance(sample.data, Reads)]
+    if tables and (replace(scan, evidence=False), replace(normalize, as_published=False)) != (
+        ScanOptions(),
+        NormalizeOptions(),
+    ):
+        problem = (
+            "options on reads and on expected depth or copies, such as --regions, --sex and --ploidy, cannot change "
+            f"the tables of {some_of(tables)}"
+        )
+        if len(tables) == len(samples):
+            raise InputError(f"{problem}. Leave them out, or give the reads.")
+        log.warning("%s; they apply to the other samples", problem)
 
 
 def _of_table(path: str, header: Header, headers: Mapping[str, Header | None], takes_readings: bool) -> list[Given]:

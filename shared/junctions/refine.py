@@ -72,7 +72,12 @@ def refine_calls(
     else:
         side = side_contigs(header.contigs)
         bundles, assessed = Bundles(header.contigs, skipped=side), header.contigs.keys() - side
-    evidence, on_contig = bundles.table(evidence), by_contig(map(bundles.call_inside, placed))
+    evidence = bundles.table(evidence)
+    on_contig = (
+        {name: list(own.values()) for name, own in depth.gather(placed).items()}
+        if depth
+        else by_contig(map(bundles.call_inside, placed))
+    )
     searched = {bundles.place(contig)[0] for contig in assessed if discover}.intersection(evidence.rows)
     ploidy = depth.table.header.facts["expected_copies"]["ploidy"] if depth else 2
     refiner = _Refiner(evidence, depth, Coverage.of(header, ploidy), searched, as_published, bundles.lengths)

@@ -11,7 +11,7 @@ import numpy as np
 
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError
-from cnvlet.shared.formats.inputs import no_end_marker
+from cnvlet.shared.formats.inputs import damaged_near, no_end_marker
 from cnvlet.shared.jit import helper, kernel
 from cnvlet.shared.reads.limits import LARGEST_RECORD
 from cnvlet.shared.reads.native import LIBDEFLATE, c_function, i32_at, prefetch, u16_at, u32_at
@@ -70,7 +70,7 @@ class BlockReader:
                 "Write it again with `samtools view -b`."
             )
         if is_damaged:
-            raise self._damaged(self._offset + used)
+            raise damaged_near(self.name, self._offset + used)
         if not used:
             if filled or not self._ends_with_marker:
                 raise no_end_marker(self.name)
@@ -83,10 +83,7 @@ class BlockReader:
     def inflate(self, chunk: Chunk, target: Array) -> None:
         """Any thread may call this."""
         if (failed := _inflate(chunk.data.ctypes.data, chunk.blocks, target.ctypes.data)) >= 0:
-            raise self._damaged(chunk.offset + chunk.blocks[failed, 0])
-
-    def _damaged(self, offset: int) -> InputError:
-        return InputError(f"{self.name}: the file is damaged near byte {offset:,}. Copy it again.")
+            raise damaged_near(self.name, chunk.offset + chunk.blocks[failed, 0])
 
 
 def impossible_length(place: str) -> InputError:

@@ -5,7 +5,7 @@ from typing import BinaryIO
 
 import deflate
 
-from cnvlet.shared.errors import InputError
+from cnvlet.shared.formats.inputs import damaged_near
 
 _ITF8, _LTF8 = 5, 9  # The most bytes that each kind of number takes.
 # Contig, start, span, records, records before, bases and blocks.
@@ -27,7 +27,7 @@ def check_containers(path: str, source: str, start: int, stop: int) -> None:
                 _read_number(file)
             end = file.seek(_CHECKSUM, io.SEEK_CUR) + length
             if end > size or not _are_sound(file.read(length)):
-                raise InputError(f"{source}: the file is damaged near byte {start:,}. Copy it again.")
+                raise damaged_near(source, start)
             start = end
 
 

@@ -17,7 +17,7 @@ import numpy as np
 
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.errors import InputError
-from cnvlet.shared.formats.inputs import display_name, no_end_marker
+from cnvlet.shared.formats.inputs import damaged_near, display_name, no_end_marker
 from cnvlet.shared.genome.reference import Reference
 from cnvlet.shared.reads.bgzf import BlockReader
 from cnvlet.shared.reads.cram_checksums import check_containers
@@ -196,7 +196,7 @@ class HtsFile:
         if self.reference is None:
             return InputError(f"{self.name}: this CRAM is damaged or needs its reference. Give the FASTA with -r.")
         return InputError(
-            f"{self.name}: this CRAM is damaged, or {self.reference.path} is the wrong reference for it. "
+            f"{self.name}: this CRAM is damaged or cut short, or {self.reference.path} is the wrong reference for it. "
             "Give the FASTA that it was written with, with all its contigs under the same names."
         )
 
@@ -236,7 +236,7 @@ class HtsFile:
                 yield offset, records
             offset = _seek(file, length, os.SEEK_CUR)
         if offset != self.size:
-            raise InputError(f"{self.name}: the file is damaged near byte {offset:,}. Copy it again.")
+            raise damaged_near(self.name, offset)
 
     def check_containers(self, start: int, stop: int) -> None:
         if _cram_version(self.stream) == _CRAM_WITH_CHECKSUMS:

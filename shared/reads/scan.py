@@ -1,7 +1,7 @@
 """One pass over a sample's reads, which yields what every method needs."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 
@@ -14,7 +14,7 @@ from cnvlet.shared.formats.header import Header, Library
 from cnvlet.shared.formats.schemas import EVIDENCE, STARTS, types_of
 from cnvlet.shared.formats.table import Table, TableBuilder
 from cnvlet.shared.formats.targets import Targets
-from cnvlet.shared.genome.contigs import read_regions_on
+from cnvlet.shared.genome.contigs import read_regions_on, spelt_like
 from cnvlet.shared.genome.reference import Reference
 from cnvlet.shared.parallel import map_stream
 from cnvlet.shared.reads import starts
@@ -50,10 +50,17 @@ class Scan:
     alleles: Table
 
 
-def open_reads(path: str, reference: Reference | None, options: ScanOptions) -> "Reads":
+def open_reads(
+    path: str,
+    reference: Reference | None,
+    options: ScanOptions,
+    spelling: Iterable[str] = (),
+    regions: Regions | None = None,
+) -> "Reads":
+    """A further sample takes the first's `spelling` of the contigs, and its `regions`, which a pipe gives only once."""
     file = HtsFile(path, reference)
     try:
-        return Reads(file, options)
+        return Reads(file, options, spelling, regions)
     except BaseException:
         file.close()
         raise
@@ -62,20 +69,20 @@ def open_reads(path: str, reference: Reference | None, options: ScanOptions) -> 
 class Reads:
     """An open file whose header has been read and checked, so that callers can check their other inputs too."""
 
-    def __init__(self, file: HtsFile, options: ScanOptions) -> None:
+    def __init__(self, file: HtsFile, options: ScanOptions, spelling: Iterable[str], regions: Regions | None) -> None:
         self._file, self._options, self.source = file, options, file.name
-        self.sample = describe_sample(file, options.sample)
-        contigs = self.sample.contigs
+        contigs = spelt_like(file.header.contigs, spelling)
+        self.sample = replace(describe_sample(file, options.sample), contigs=contigs)
         self._reference_names = file.reference.match(contigs, file.name) if file.reference else {}
-        self._regions = read_regions_on(options.regions, contigs, file.name) if options.regions else None
+        self.regions = regions or (read_regions_on(options.regions, contigs, file.name) if options.regions else None)
 
     def use_bin_size(self, size: int) -> None:
         self._options = replace(self._options, bin_size=size)
 
     def narrow_to(self, regions: Regions) -> None:
         """Read only these regions, unless that saves no time or the user has named others."""
-        if self._regions is None and index_for(self._file, _windows(self.sample, regions), self._options.index):
-            self._regions = regions
+        if self.regions is None and index_for(self._file, _windows(self.sample, regions), self._options.index):
+            self.regions = regions
 
     def close(self) -> None:
         self._file.close()
@@ -89,9 +96,9 @@ class Reads:
         The alleles of `snvs` are counted.
         """
         file, sample, options = self._file, self.sample, self._options
-        grid = Grid(sample.contigs, self._regions)
+        grid = Grid(sample.contigs, self.regions)
         require_room(file.name, grid, options.bin_size, len(sample.libraries))
-        windows = None if self._regions is None else _windows(sample, self._regions)
+        windows = None if self.regions is None else _windows(sample, self.regions)
         decoder = Decoder(file.name, sample, options.excluded_flags, windows)
         fields = Fields.PLACEMENT | Fields.MATE
         fields |= Fields.READ_GROUP if sample.library_of_group else 0
@@ -109,7 +116,7 @@ class Reads:
             first = warm_up((checked(decoder.decode(load())) for load in loaders), sample)
             if file.reference:
                 file.reference.check_probes(first.probes, self._reference_names, file.name)
-            collector = _Collector(file.name, sample, grid, options, first.inserts, alleles)
+            collector = _Collector(file, sample, grid, options, first.inserts, alleles)
             for reads in first.release():
                 collector.add(reads, *collector.examine(reads))
 
@@ -120,7 +127,7 @@ class Reads:
             with closing(map_stream(examine, loaders, threads)) as results:
                 for decoded, findings, sightings in results:
                     collector.add(checked(decoded).reads, findings, sightings)
-        scan = collector.finish(census.finish(), first.probes, self._regions is not None)
+        scan = collector.finish(census.finish(), first.probes, self.regions is not None)
         if options.evidence and census.is_end_to_end():
             log.warning(
                 "%s has no clipped reads, so CNVs under about 300 bp will be missed and breakpoints rough; "
@@ -149,16 +156,16 @@ class _Collector:
 
     def __init__(
         self,
-        source: str,
+        file: HtsFile,
         sample: Sample,
         grid: Grid,
         options: ScanOptions,
         inserts: list[InsertSizes],
         alleles: AlleleCounter,
     ) -> None:
-        self._source, self._sample, self._grid, self._options = source, sample, grid, options
+        self._source, self._sample, self._grid, self._options = file.name, sample, grid, options
         self._first_inserts, self._alleles = inserts, alleles
-        self._finder = EvidenceFinder(sample.contigs, inserts, options.min_mapq)
+        self._finder = EvidenceFinder(file.header.contigs, inserts, options.min_mapq)  # As the SA tags spell them.
         self._bins = BinCounter(grid, options.bin_size, options.min_mapq, inserts)
         self._inserts = InsertCounter(len(inserts))
         self._evidence, self._starts = TableBuilder(types_of(EVIDENCE)), TableBuilder(types_of(STARTS))

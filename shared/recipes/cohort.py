@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import numpy as np
 
-from cnvlet.shared.cohort.families import check_families, write_checks
+from cnvlet.shared.cohort.families import check_families, check_sex, write_checks
 from cnvlet.shared.cohort.genotype import genotype, read_tables
 from cnvlet.shared.formats.calls import CallSet
 from cnvlet.shared.formats.calls_table import write_calls
@@ -51,6 +51,7 @@ def write_results(
     for sample in samples:
         own = results.under(folders[sample.name]) if len(samples) > 1 else results
         called.append(call(sample, own))
+        check_sex(called[-1].tables.depth.table.header, pedigree)
         qcs += _add_sample(own, called[-1], sample.source, reference, annotation, options.pictures, threads)
     if len(samples) == 1:
         return called[0].calls

@@ -9,6 +9,7 @@ from cnvlet.shared.cohort.merge import Source, merge_samples
 from cnvlet.shared.cohort.options import MergeOptions
 from cnvlet.shared.depth.normalize import normalize
 from cnvlet.shared.depth.options import GAM, NormalizeOptions
+from cnvlet.shared.depth.rebin import require_unique_countable
 from cnvlet.shared.formats.calls import CallSet
 from cnvlet.shared.formats.calls_table import write_calls
 from cnvlet.shared.formats.header import Header
@@ -21,7 +22,7 @@ from cnvlet.shared.judge.features import Extras, measure_features
 from cnvlet.shared.judge.forest import Model, load_model
 from cnvlet.shared.judge.locate import SampleTables
 from cnvlet.shared.judge.options import JudgeOptions
-from cnvlet.shared.judge.samples import Given, KeptTables, open_samples
+from cnvlet.shared.judge.samples import Given, KeptTables, check_options_for_reads, open_samples
 from cnvlet.shared.judge.verdicts import judge, require_table_features
 from cnvlet.shared.junctions.refine import refine_calls
 from cnvlet.shared.reads.options import ScanOptions
@@ -54,10 +55,13 @@ def run_germline(
     threads: int = 1,
     progress: Progress | None = None,
 ) -> CallSet:
+    if options.normalize.unique_reads:
+        require_unique_countable(options.scan.min_mapq)
     reference, model = Reference(reference_path), load_model(options.model)
     require_table_features(model, options.model)
     scanning = replace(options.scan, starts=options.normalize.method == GAM)
     with results_in(folder) as results, open_samples(paths, reference, scanning, options.cohort.names) as samples:
+        check_options_for_reads(samples, options.scan, options.normalize)
         contigs = samples[0].contigs
         genome_map = read_map(options.map, Header("", contigs=contigs), samples[0].source) if options.map else None
         if options.snvs and len(samples) > 1:
@@ -85,9 +89,7 @@ class _Caller:
         as_published = options.normalize.as_published
         snvs = load_snvs(options.snvs, sample.name, sample.contigs, source) if options.snvs else {}
         tables = (
-            sample.data.load(as_published, unused=())
-            if isinstance(sample.data, KeptTables)
-            else self._scan(sample, results)
+            self._load(sample.data, results) if isinstance(sample.data, KeptTables) else self._scan(sample, results)
         )
         paralog_sets = self.genome_map.paralog_sets if self.genome_map else []
         by_depth, totals = sum_paralogs(call_erds(tables.depth, snvs, threads), tables.depth, paralog_sets)
@@ -104,6 +106,12 @@ class _Caller:
             results.add(files.FEATURES, write_calls, features.as_table())
         settings = JudgeOptions(drop_below=LEAST_KEPT_PROBABILITY)
         return Called(judge(features, self.model, options.model, settings), tables)
+
+    def _load(self, kept: KeptTables, results: Results) -> SampleTables:
+        if self.options.cohort.keep_tables:
+            results.add_copy(files.DEPTH, kept.depth)
+            results.add_copy(files.EVIDENCE, kept.evidence)
+        return kept.load(self.options.normalize.as_published, unused=())
 
     def _scan(self, sample: Given, results: Results) -> SampleTables:
         assert isinstance(sample.data, Reads)

@@ -17,7 +17,7 @@ from cnvlet.shared.judge.forest import load_model
 from cnvlet.shared.judge.from_sample import FeatureMeter, calls_for, on_contigs_of
 from cnvlet.shared.judge.names import SNP_FEATURES
 from cnvlet.shared.judge.options import JudgeOptions
-from cnvlet.shared.judge.samples import Given, KeptTables, open_samples
+from cnvlet.shared.judge.samples import Given, KeptTables, check_options_for_reads, open_samples
 from cnvlet.shared.judge.verdicts import judge, require_table_features
 from cnvlet.shared.reads.options import ScanOptions
 from cnvlet.shared.reads.scan import Progress
@@ -50,6 +50,7 @@ def run_judge(
     """`call_files` are paths, by the names to record them under."""
     reference, model = Reference(reference_path), load_model(options.model, options.judge.as_published)
     with results_in(folder) as results, open_samples(paths, reference, options.scan, options.cohort.names) as samples:
+        check_options_for_reads(samples, options.scan, options.normalize)
         if any(isinstance(sample.data, KeptTables) for sample in samples):
             require_table_features(model, options.model)
         proposed = _proposals(call_files, samples)

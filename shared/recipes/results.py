@@ -1,6 +1,7 @@
 """The folder of results that every recipe writes."""
 
 import logging
+import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -10,7 +11,9 @@ from typing import BinaryIO
 from cnvlet.shared.formats.calls import DEL, PASS, Call, CallSet
 from cnvlet.shared.formats.calls_table import write_calls
 from cnvlet.shared.formats.gene_table import GeneHit, write_gene_table
+from cnvlet.shared.formats.inputs import open_bytes
 from cnvlet.shared.formats.outputs import TBI_LONGEST_CONTIG, Content, Outputs, output_folder
+from cnvlet.shared.paths import identity
 from cnvlet.shared.recipes import files
 from cnvlet.shared.report.export import Export
 from cnvlet.shared.report.html import Report
@@ -33,6 +36,12 @@ class Results:
 
     def add(self, name: str, writer: Callable[[Content, BinaryIO], None], content: Content) -> None:
         self._outputs.write(str(self.folder / name), writer, content)
+        self.names.add(name)
+
+    def add_copy(self, name: str, path: str) -> None:
+        if identity(path) != identity(str(self.folder / name)):
+            with open_bytes(path) as stream:
+                self.add(name, shutil.copyfileobj, stream)
         self.names.add(name)
 
     def add_calls(self, calls: CallSet, export: Export, hits: list[list[GeneHit]] | None, report: Report) -> None:

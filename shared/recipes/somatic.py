@@ -7,6 +7,7 @@ from functools import partial
 from cnvlet.shared.arrays import Array
 from cnvlet.shared.depth.normalize import normalize
 from cnvlet.shared.depth.options import GAM, NormalizeOptions
+from cnvlet.shared.depth.rebin import require_unique_countable
 from cnvlet.shared.formats.calls import CallSet
 from cnvlet.shared.formats.header import Header, require_same_reference
 from cnvlet.shared.formats.matrix import read_matrix
@@ -69,6 +70,8 @@ class _Counted:
 def run_somatic(
     inputs: SomaticInputs, folder: str, options: SomaticOptions, threads: int = 1, progress: Progress | None = None
 ) -> CallSet:
+    if options.normalize.unique_reads:
+        require_unique_countable(options.scan.min_mapq)
     reference = Reference(inputs.reference) if inputs.reference else None
     with results_in(folder) as results, ExitStack() as opened:
         samples = _FromMatrix(inputs) if inputs.matrix else _FromReads(inputs, reference, options, opened)
@@ -134,9 +137,9 @@ class _FromReads:
         self.header = Header("", sample.name, sample.contigs)
         self._normal = self.normal_name = None
         if inputs.normal:
-            self._normal = opened.enter_context(
-                closing(open_reads(inputs.normal, reference, replace(scanning, sample=None, index=None)))
-            )
+            own = replace(scanning, sample=None, index=None)
+            normal = open_reads(inputs.normal, reference, own, sample.contigs, self._tumor.regions)
+            self._normal = opened.enter_context(closing(normal))
             self.normal_name = self._normal.sample.name
             require_same_reference(self.source, sample.contigs, self._normal.source, self._normal.sample.contigs)
         self._snvs: dict[str, Array] = {}

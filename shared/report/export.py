@@ -34,19 +34,22 @@ class Export:
     @classmethod
     def of(cls, given: CallSet, source: str, reference: Reference | None) -> "Export":
         """Contigs keep the names that the reads had, if the calls' header lists them."""
-        lengths = given.header.contigs or (reference.contigs if reference else {})
+        stated = given.header.contigs if given.header.are_lengths_known else {}
+        lengths = stated or (reference.contigs if reference else {})
         names = reference.match(lengths, source) if reference else {}
         if reference:
             require_stated_lengths(given, source, reference.contigs, reference.path)
         calls = place_calls(given.calls, source, lengths, "the reference") if lengths else given.calls
         calls = [replace(call, sample=call.sample or given.header.sample or UNNAMED_SAMPLE) for call in calls]
-        calls = CallSet(replace(given.header, contigs=lengths), calls).in_genome_order().calls
+        calls = CallSet(replace(given.header, contigs=lengths or given.header.contigs), calls).in_genome_order().calls
         samples = sorted({*given.stated_samples, *(call.sample for call in calls)}) or [
             given.header.sample or UNNAMED_SAMPLE
         ]
         if calls and all(call.is_cohort_site for call in given.calls):
             samples = []  # A cohort's sites have no genotypes.
-        contigs: dict[str, int | None] = {**lengths} or {call.chrom: None for call in calls}
+        contigs: dict[str, int | None] = {**lengths} or dict.fromkeys(
+            [*given.header.contigs, *(call.chrom for call in calls)]
+        )
         return cls(calls, samples, contigs, reference, names)
 
     def write_vcf(self, gene_hits: list[list[GeneHit]] | None, stream: BinaryIO) -> None:

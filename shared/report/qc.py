@@ -9,10 +9,10 @@ from typing import BinaryIO
 from cnvlet.shared.errors import some_of
 from cnvlet.shared.formats.calls import DEL, DUP, PASS, Call
 from cnvlet.shared.formats.header import Header
-from cnvlet.shared.formats.schemas import AMBIGUOUS, NO_SIGNAL
+from cnvlet.shared.formats.schemas import AMBIGUOUS, AROUND_SITES, NO_SIGNAL
 from cnvlet.shared.formats.table import Table
 from cnvlet.shared.report.overview import Overview
-from cnvlet.shared.segment.sample_depth import AROUND_SITES, SampleDepth
+from cnvlet.shared.segment.sample_depth import SampleDepth
 
 NOISE_WINDOW = 10_000
 LOW_COVERAGE = 10

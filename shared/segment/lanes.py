@@ -109,6 +109,8 @@ class Lanes:
 
 
 def _lane_names(table: Table) -> list[tuple[str, str]]:
-    """Libraries are lanes of their own if they were normalised apart."""
+    """Libraries are lanes of their own if they were normalised apart. One without reads would only add to the penalty."""
     names = list(zip(lane_columns(table), lane_columns(table, "expected"), strict=True))
-    return names if names[0][1] in table.columns else [SUMMED]
+    if len(names) == 1 or names[0][1] not in table.columns:
+        return [SUMMED]
+    return [own for own, library in zip(names, table.header.libraries, strict=True) if library.reads]

@@ -9,7 +9,8 @@ import numpy as np
 from cnvlet.shared.arrays import divide
 from cnvlet.shared.depth.likelihood import DepthMeter
 from cnvlet.shared.depth.profile import Profile
-from cnvlet.shared.formats.calls import DEL, DUP, PASS, Call, CallSet, format_value
+from cnvlet.shared.formats.calls import DEL, DUP, PASS, Call, CallSet
+from cnvlet.shared.formats.sheet_output import write_sheet
 from cnvlet.shared.genome.contigs import is_alternate
 from cnvlet.shared.genome.genome_map import Member
 from cnvlet.shared.genome.overlaps import CallIndex
@@ -85,11 +86,12 @@ def sum_paralogs(calls: CallSet, depth: SampleDepth, sets: list[list[Member]]) -
 
 
 def write_set_copies(totals: list[SetCopies], stream: BinaryIO) -> None:
-    lines = ["#chrom\tstart\tend\tparalog_set\texpected_cn\tcn\tcn_estimate"]
-    for own in totals:
-        summed = own.number, own.expected, round(own.estimate), round(float(own.estimate), 2)
-        lines += ["\t".join(map(format_value, (*member[:3], *summed))) for member in own.members]
-    stream.write("".join(f"{line}\n" for line in lines).encode())
+    rows = (
+        (*member[:3], own.number, own.expected, round(own.estimate), round(float(own.estimate), 2))
+        for own in totals
+        for member in own.members
+    )
+    write_sheet(("chrom", "start", "end", "paralog_set", "expected_cn", "cn", "cn_estimate"), rows, stream)
 
 
 def _share(call: Call, member: Member) -> int:

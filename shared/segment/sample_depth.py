@@ -10,13 +10,12 @@ from cnvlet.shared.arrays import Array
 from cnvlet.shared.depth.noise import measure_noise
 from cnvlet.shared.depth.profile import Profile, load_profile
 from cnvlet.shared.formats.calls import Call
-from cnvlet.shared.formats.schemas import PAIR_COLUMNS
+from cnvlet.shared.formats.schemas import AROUND_SITES, PAIR_COLUMNS
 from cnvlet.shared.formats.table import Table
 from cnvlet.shared.formats.table_io import read_table
 from cnvlet.shared.genome.bundles import Bundles
 from cnvlet.shared.segment.background import Level, with_background
 
-AROUND_SITES = "around_sites"  # A header's fact: the bins are patches of the genome, too short to show a background.
 TRAINING_BINS = 200_000
 STRETCH_BINS = 10_000
 MOST_STRETCHES_PER_CONTIG = 10

@@ -38,8 +38,7 @@ def published_calls(segments: Table) -> CallSet:
         for row in np.flatnonzero((np.abs(rows["log2"]) > LEAST_LOG2) & (rows["p_value"] < HIGHEST_P_VALUE)).tolist():
             call = call_of(contig, rows, np.array([row]))
             verdict = GERMLINE if abs(rows["normal_log2"][row]) > LEAST_LOG2 else PASS
-            qual = min(-10 * np.log10(max(rows["p_value"][row], 1e-30)), depth_calls.HIGHEST_QUALITY)
-            calls.append(replace(call, filter=verdict, qual=round(float(qual), 1)))
+            calls.append(replace(call, filter=verdict, qual=float(depth_calls.phred(rows["p_value"][row]))))
     return as_call_set(segments, calls)
 
 
