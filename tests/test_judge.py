@@ -183,7 +183,7 @@ def test_the_index_leads_to_the_same_verdicts_from_a_part_of_the_reads(tmp_path,
 
 def test_no_calls_and_calls_on_another_reference(sample, tmp_path, refuse):
     arguments = "judge", "-r", sample.fasta, "-o", tmp_path / "out", "--calls", tmp_path / "given", sample.bam
-    write_bed(tmp_path / "given", [Call("chr2", 500_000, 700_000, "DEL")])
+    write_bed(tmp_path / "given", [Call("chr2", 650_000, 700_000, "DEL")])
     assert "outside the contigs" in refuse("cnvlet", *arguments)
     (tmp_path / "given").write_text("")
     run("cnvlet", *arguments)

@@ -62,7 +62,7 @@ def test_germline(start):
         features = step("MEASURE_IN_TABLES", meta, calls=united, sample=list(tables.values()), **own.fasta)
         judged.append(step("JUDGE_PROPOSALS", meta, **features)["calls"])
         own.write_sample(meta, judged[-1], **tables)
-        sources.append((meta, {"samples": list(tables.values())}))
+        sources.append((meta | {"has_tables": True}, {"samples": list(tables.values())}))
     own.genotype_cohort(step("MERGE_SITES", own.cohort, calls=judged)["merged"], sources)
     own.assert_as_recipe()
 

@@ -43,5 +43,5 @@ workflow GERMLINE {
     WRITE_SAMPLE(JUDGE_PROPOSALS.out.calls.map { own -> own + [[]] }, tables.map { own -> own + [[]] }, files)
 
     MERGE_SITES(inSheetOrder(JUDGE_PROPOSALS.out.calls, samples).filter { _meta, calls -> calls.size() > 1 })
-    GENOTYPE_COHORT(MERGE_SITES.out.merged, tables.map { meta, depth, evidence -> [meta, [depth, evidence], []] }, samples, files)
+    GENOTYPE_COHORT(MERGE_SITES.out.merged, tables.map { meta, depth, evidence -> [meta + [has_tables: true], [depth, evidence], []] }, samples, files)
 }

@@ -79,7 +79,7 @@ def check_options_for_reads(samples: Sequence[Given], scan: ScanOptions, normali
         NormalizeOptions(),
     ):
         problem = (
-            "options on reads and on expected depth or copies, such as --regions, --sex and --ploidy, cannot change "
+            "options on reads and on expected depth or copies, such as --sample, --regions and --sex, cannot change "
             f"the tables of {some_of(tables)}"
         )
         if len(tables) == len(samples):

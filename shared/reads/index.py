@@ -16,7 +16,7 @@ from cnvlet.shared.reads.htslib import Fields, HtsFile
 log = logging.getLogger(__name__)
 
 # Past this share of the genome, reading everything on the fast path beats jumping through the index.
-MOST_WORTH_INDEXING = 0.25
+MOST_WORTH_INDEXING = 0.5
 INDEX_STEP = 1 << 14  # An index leads no nearer than to the start of one.
 _SUFFIXES = {"BAM": (".csi", ".bai"), "CRAM": (".crai",)}
 # Contig, start, span, container's offset, slice's offset and size.

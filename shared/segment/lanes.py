@@ -109,7 +109,7 @@ class Lanes:
 
 
 def _lane_names(table: Table) -> list[tuple[str, str]]:
-    """Libraries are lanes of their own if they were normalised apart. One without reads would only add to the penalty."""
+    """Libraries are lanes of their own if they were normalised apart. An empty one would only add to the penalty."""
     names = list(zip(lane_columns(table), lane_columns(table, "expected"), strict=True))
     if len(names) == 1 or names[0][1] not in table.columns:
         return [SUMMED]
