@@ -1,19 +1,22 @@
 """Samples as users give them: reads, the tables of an earlier scan, or earlier readings."""
 
+import logging
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 
+from cnvlet.shared.depth.options import NormalizeOptions
 from cnvlet.shared.errors import InputError, some_of
 from cnvlet.shared.formats.header import Header, require_same_reference, require_same_sample
 from cnvlet.shared.formats.schemas import PAIR_COLUMNS, SAMPLES
 from cnvlet.shared.formats.table_io import peek_header, read_table
-from cnvlet.shared.genome.contigs import match_names
 from cnvlet.shared.genome.reference import Reference
 from cnvlet.shared.judge.locate import SampleTables
 from cnvlet.shared.reads.options import ScanOptions
 from cnvlet.shared.reads.scan import Reads, open_reads
 from cnvlet.shared.segment.sample_depth import SampleDepth
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -42,12 +45,8 @@ def open_samples(
     scan: ScanOptions,
     names: Sequence[str] | None = None,
     takes_readings: bool = False,
-    any_spelling: bool = False,
 ) -> Iterator[list[Given]]:
-    """In the order given, with every header checked. `names` rename the files of reads.
-
-    With `any_spelling`, the samples may differ as `chr1` does from `1`.
-    """
+    """In the order given, with every header checked. `names` rename the files of reads."""
     headers = {path: peek_header(path) for path in paths}
     of_reads = [path for path, header in headers.items() if header is None]
     if names and len(names) != len(of_reads):
@@ -58,16 +57,34 @@ def open_samples(
         raise InputError(f"{of_reads[0]}: reads need their FASTA, as -r; a table must be a file, not a stream.")
     renamed = dict(zip(of_reads, names or (), strict=False))
     with ExitStack() as opened:
-        samples = []
+        samples, regions = [], None
+        spelling = next((header.contigs for header in headers.values() if header), {})
         for path, header in headers.items():
             if header is None:
                 own = replace(scan, evidence=True, sample=renamed.get(path, scan.sample))
-                reads = opened.enter_context(closing(open_reads(path, reference, own)))
+                reads = opened.enter_context(closing(open_reads(path, reference, own, spelling, regions)))
+                spelling, regions = spelling or reads.sample.contigs, reads.regions
                 samples.append(Given(reads.sample.name, reads.source, reads.sample.contigs, reads))
             else:
                 samples += _of_table(path, header, headers, takes_readings)
-        _check(samples, any_spelling)
+        _check(samples)
         yield samples
+
+
+def check_options_for_reads(samples: Sequence[Given], scan: ScanOptions, normalize: NormalizeOptions) -> None:
+    """Tables were counted and normalised when they were made."""
+    tables = [sample.name for sample in samples if not isinstance(sample.data, Reads)]
+    if tables and (replace(scan, evidence=False), replace(normalize, as_published=False)) != (
+        ScanOptions(),
+        NormalizeOptions(),
+    ):
+        problem = (
+            "options on reads and on expected depth or copies, such as --sample, --regions and --sex, cannot change "
+            f"the tables of {some_of(tables)}"
+        )
+        if len(tables) == len(samples):
+            raise InputError(f"{problem}. Leave them out, or give the reads.")
+        log.warning("%s; they apply to the other samples", problem)
 
 
 def _of_table(path: str, header: Header, headers: Mapping[str, Header | None], takes_readings: bool) -> list[Given]:
@@ -84,7 +101,7 @@ def _of_table(path: str, header: Header, headers: Mapping[str, Header | None], t
     return [Given(header.sample, path, header.contigs, KeptTables(path, others[0]))] * (header.kind == "depth")
 
 
-def _check(samples: Sequence[Given], any_spelling: bool) -> None:
+def _check(samples: Sequence[Given]) -> None:
     sources: dict[str, str] = {}
     for sample in samples:
         if sample.name in sources:
@@ -92,11 +109,7 @@ def _check(samples: Sequence[Given], any_spelling: bool) -> None:
         if "," in sample.name and len(samples) > 1:
             raise InputError(f"{sample.source}: a cohort's sample cannot be called '{sample.name}'. Drop the comma.")
         sources[sample.name] = sample.source
-        first, contigs = samples[0], sample.contigs
-        if any_spelling:
-            names = match_names(contigs, sample.source, first.contigs, first.source)
-            contigs = {names.get(name, name): length for name, length in contigs.items()}
-        require_same_reference(first.source, first.contigs, sample.source, contigs)
+        require_same_reference(samples[0].source, samples[0].contigs, sample.source, sample.contigs)
 
 
 def _named_alike(name: str, sources: Sequence[str]) -> InputError:
