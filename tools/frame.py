@@ -133,6 +133,7 @@ def _logging(prog: str, is_quiet: bool) -> Iterator[logging.Logger]:
         yield log
     finally:
         log.removeHandler(handler)
+        log.setLevel(logging.NOTSET)
 
 
 @contextmanager

@@ -16,10 +16,9 @@ from cnvlet.shared.errors import some_of
 from cnvlet.shared.formats.schemas import AROUND_SITES, column_type
 from cnvlet.shared.formats.table import Table, TableBuilder, in_order, lane_columns
 from cnvlet.shared.genome.bundles import Bundles
-from cnvlet.shared.genome.contigs import match_names, side_contigs
-from cnvlet.shared.genome.copies import ExpectedCopies
+from cnvlet.shared.genome.contigs import side_contigs
+from cnvlet.shared.genome.copies import ExpectedCopies, given_ploidies
 from cnvlet.shared.genome.genome_map import GenomeMap
-from cnvlet.shared.genome.options import PloidyOptions
 from cnvlet.shared.genome.reference import Reference
 from cnvlet.shared.genome.sex import SexChromosomes, find_sex_chromosomes
 from cnvlet.shared.parallel import map_contigs
@@ -46,7 +45,7 @@ def normalize(
     header, ploidy, named = counts.header, options.ploidy, ReferenceOfCounts(counts, source, reference)
     if genome_map:
         genome_map.check_read_length(header)
-    given = _given_ploidies(ploidy, header.contigs, source)
+    given = given_ploidies(ploidy, header.contigs, source)
     skipped = _skipped_contigs(counts, named.names, given)
     sex = find_sex_chromosomes(header.contigs, named.bases, ploidy.sex_chromosomes, ploidy.par)
     if ploidy.ploidy != 2 and not ploidy.sex:
@@ -126,12 +125,6 @@ def _fit_rates(
     # Overdispersion biases the mixture a little; whole blocks of bins set the scale more exactly.
     scale = 1 if options.as_published else levels.scale_of(curve.at(bins["gc"]) * bins["usable"])
     return lambda _, described: scale * curve.at(described["gc"])[None]
-
-
-def _given_ploidies(options: PloidyOptions, contigs: dict[str, int], source: str) -> dict[str, int]:
-    return {
-        match_names([name], "--ploidy", contigs, source)[name]: copies for name, copies in options.contig_ploidy.items()
-    }
 
 
 def _skipped_contigs(counts: Table, names: dict[str, str], given: dict[str, int]) -> set[str]:

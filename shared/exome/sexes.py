@@ -13,7 +13,8 @@ from cnvlet.shared.arrays import Array, divide
 from cnvlet.shared.errors import InputError, some_of
 from cnvlet.shared.formats.bed import is_inside
 from cnvlet.shared.formats.targets import Targets
-from cnvlet.shared.genome.contigs import match_names, side_contigs
+from cnvlet.shared.genome.contigs import side_contigs
+from cnvlet.shared.genome.copies import given_ploidies
 from cnvlet.shared.genome.options import PloidyOptions
 from cnvlet.shared.genome.sex import SexChromosomes, find_sex_chromosomes
 
@@ -80,9 +81,7 @@ def find_chromosomes(targets: Targets, options: PloidyOptions) -> Chromosomes:
         targets.stated_lengths, lambda _: np.empty(0, np.uint8), options.sex_chromosomes, options.par
     )
     usual = np.full(len(targets), options.ploidy, np.uint8)
-    given = {
-        match_names([n], "--ploidy", targets.contigs, "the targets")[n]: c for n, c in options.contig_ploidy.items()
-    }
+    given = given_ploidies(options, targets.contigs, "the targets")
     for contig, count in (dict.fromkeys(side_contigs(targets.contigs), 0) | given).items():
         usual[targets.is_on(contig)] = count
     is_x, is_y = (targets.is_on(own) & (own not in given) & (options.ploidy == 2) for own in (sex.x, sex.y))
