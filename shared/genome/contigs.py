@@ -28,7 +28,7 @@ def match_names(names: Iterable[str], source: str, known: Collection[str], known
     """Map each of `names` to its spelling in `known`, leaving out those that it lacks. `chr1` matches `1`."""
     wanted = list(names)
     spellings: dict[str, list[str]] = {}
-    for name in known:
+    for name in () if all(name in known for name in wanted) else known:
         spellings.setdefault(plain_name(name), []).append(name)
     matched = {}
     for name in wanted:
@@ -77,7 +77,7 @@ def match_contigs(
 
 
 def plain_name(name: str) -> str:
-    plain = re.sub("^chr", "", name, flags=re.IGNORECASE)
+    plain = name[3:] if name[:3].lower() == "chr" else name
     return "MT" if plain == "M" else plain
 
 
