@@ -4,21 +4,11 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11
-  - jinja2>=3.1
-  - joblib>=1.4
-  - numba>=0.61
-  - numpy>=2.0
-  - polars>=1.30
-  - scikit-learn>=1.5
-  - scipy>=1.15
-  - tqdm>=4.66
-  - xopen>=2.0
+  - python=3.14
+  # For pyBigWig, which is compiled as it is installed.
+  - c-compiler
+  - zlib
   - pip
-  # The kernels call the C libraries inside deflate and pysam, and are tested with these wheels.
+  # The kernels call the C libraries inside deflate and pysam, and are tested with PyPI's wheels.
   - pip:
-      - deflate>=0.8
-      - pybedtools>=0.12
-      - pybigwig>=0.3.23
-      - pysam>=0.24
       - .

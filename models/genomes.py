@@ -37,7 +37,7 @@ class Source:
     bases: Array
 
     @classmethod
-    def read(cls, path: str) -> "Source":
+    def read(cls, path: str) -> Source:
         reference = Reference(path)
         longest = max(reference.contigs, key=reference.contigs.__getitem__)
         codes = BASE_CODES[reference.bases(longest)]
@@ -95,7 +95,7 @@ def _library(number: int, random: np.random.Generator) -> Library:
         best_gc=random.uniform(0.38, 0.5),
         gc_width=random.uniform(0.12, 0.4),
         error_rate=random.uniform(0.001, 0.01),
-        duplicate_rate=random.choice([0, 0, 0.01, 0.05]),  # Those that were never marked.
+        duplicate_rate=float(random.choice([0, 0, 0.01, 0.05])),  # Those that were never marked.
         insert_skew=random.uniform(0, 0.2),
         chimera_rate=random.uniform(0.001, 0.015),
         poor_end_rate=random.uniform(0, 0.04),

@@ -1,13 +1,13 @@
 """Small array routines that numpy lacks."""
 
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
-Record: TypeAlias = Any  # One element of a structured array, as compiled loops see it.
+type Array = NDArray[Any]
+type Record = Any  # One element of a structured array, as compiled loops see it.
 
 SD_PER_MAD = 1.4826
 

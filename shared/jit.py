@@ -12,7 +12,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import llvmlite
 import numba
@@ -24,8 +24,6 @@ from numba.core.serialize import dumps
 
 from cnvlet.shared import __version__
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 INSTALLED_CACHE = Path(__file__).parent / "__pycache__" / "kernels"
 _IMPORT = re.compile(r"^(?:from|import) (cnvlet[\w.]*)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
 _STARTED = time.time()
@@ -35,7 +33,7 @@ if numba.config.CPU_NAME is None:
     numba.config.CPU_NAME, numba.config.CPU_FEATURES = "generic", ""
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a loop that Python calls."""
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
     compiled._cache = KernelCache(function)
@@ -43,7 +41,7 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def helper(function: Function) -> Function:
+def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that only kernels call. It is cached as part of them."""
     return cast(Function, numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(function))
 

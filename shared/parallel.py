@@ -3,16 +3,14 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 # Each contig in flight holds a few hundred MB in a large genome, so more at once would break the memory bound.
 MAX_CONTIGS_AT_ONCE = 4
 
 
-def map_contigs(function: Callable[[Item], Result], contigs: Iterable[Item], threads: int) -> Iterator[Result]:
+def map_contigs[Item, Result](
+    function: Callable[[Item], Result], contigs: Iterable[Item], threads: int
+) -> Iterator[Result]:
     contigs = list(contigs)
     if min(threads, len(contigs)) <= 1:
         yield from map(function, contigs)
@@ -23,7 +21,9 @@ def map_contigs(function: Callable[[Item], Result], contigs: Iterable[Item], thr
     yield from jobs(delayed(function)(contig) for contig in contigs)
 
 
-def map_stream(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Generator[Result]:
+def map_stream[Item, Result](
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int
+) -> Generator[Result]:
     """Map over a stream too long for memory. Unlike joblib, this never runs far ahead of its consumer."""
     if threads == 1:
         yield from map(function, items)

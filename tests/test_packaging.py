@@ -22,6 +22,7 @@ AWKWARD_NAME = '<img src=x onerror=alert(1)><script> $(id) & "it\'s"'
 
 SETUP = configparser.ConfigParser()
 SETUP.read(ROOT / "setup.cfg")
+PYTHON = (ROOT / ".python-version").read_text().strip()
 REQUIRED = {f"python{SETUP['options']['python_requires']}", *SETUP["options"]["install_requires"].split()}
 
 
@@ -51,8 +52,8 @@ def test_the_recipe_follows_the_package():
     )
 
 
-def test_the_environment_has_the_packages_dependencies_and_installs_the_clone():
-    assert items_under("dependencies", (ROOT / "environment.yml").read_text()) == REQUIRED | {"pip", "pip:", "."}
+def test_the_environment_installs_the_clone_on_the_projects_python():
+    assert items_under("dependencies", (ROOT / "environment.yml").read_text()) > {f"python={PYTHON}", "pip:", "."}
 
 
 def test_the_image_is_given_the_whole_package_and_a_python_that_suits_it():
@@ -60,8 +61,8 @@ def test_the_image_is_given_the_whole_package_and_a_python_that_suits_it():
     folders = {line.split()[-1] for line in SETUP["options"]["package_dir"].strip().splitlines()}
     named = {SETUP["metadata"]["license_files"], SETUP["metadata"]["long_description"].split()[-1]}
     assert let_in == folders | named | {"setup.cfg", "pyproject.toml"}
-    minor = re.search(r"^FROM python:3\.(\d+)", (ROOT / "Dockerfile").read_text(), re.MULTILINE)[1]
-    assert int(minor) >= int(SETUP["options"]["python_requires"].removeprefix(">=3."))
+    assert f"FROM python:{PYTHON}-slim" in (ROOT / "Dockerfile").read_text()
+    assert SETUP["options"]["python_requires"] == f">={PYTHON}"
 
 
 @pytest.mark.parametrize("path", ["Dockerfile", "packaging/conda/post-link.sh"])

@@ -56,7 +56,7 @@ def report(options: argparse.Namespace) -> None:
         outputs.write(options.output, Report.write, built)
 
 
-def _of_exomes(options: argparse.Namespace, given: "CallSet", table: "Table") -> "Report":
+def _of_exomes(options: argparse.Namespace, given: CallSet, table: Table) -> Report:
     from cnvlet.shared.exome.depths import BatchDepth
     from cnvlet.shared.exome.poor_targets import PoorTargets
     from cnvlet.shared.formats.inputs import display_name
@@ -77,7 +77,7 @@ def _of_exomes(options: argparse.Namespace, given: "CallSet", table: "Table") ->
     return build_exome_report(calls, PoorTargets.of(depth), hits, [], pictures(options, is_exome=True))
 
 
-def _of_genome(options: argparse.Namespace, given: "CallSet", depth: "Table") -> "Report":
+def _of_genome(options: argparse.Namespace, given: CallSet, depth: Table) -> Report:
     from cnvlet.shared.formats.calls import CallSet
     from cnvlet.shared.formats.header import require_same_sample
     from cnvlet.shared.formats.inputs import display_name

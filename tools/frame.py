@@ -21,13 +21,15 @@ BAD_INPUT, BAD_USAGE = 1, 2
 
 
 class Parser(argparse.ArgumentParser):
-    def __init__(self, prog: str, description: str, example: str) -> None:
+    def __init__(self, prog: str, description: str, example: str, color: bool = True) -> None:
         super().__init__(
             prog,
             description=textwrap.fill(description, 79),
             epilog="example:\n" + textwrap.indent(example, "  "),
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,
+            suggest_on_error=True,
+            color=color,
         )
 
     def error(self, message: str) -> NoReturn:
@@ -86,12 +88,12 @@ def comma_list(text: str) -> tuple[str, ...]:
 
 def allowed_cores() -> int:
     """The cores left to us by the scheduler's affinity mask and a container's CPU quota."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = os.process_cpu_count() or 1
     try:
         with open("/sys/fs/cgroup/cpu.max") as limit:
             quota, period = limit.read().split()
         return max(1, min(cores, -(-int(quota) // int(period))))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return cores
 
 

@@ -80,7 +80,7 @@ def genotype_sites(options: argparse.Namespace) -> None:
         outputs.write_vcf(options.output, options.vcf_index, partial(export.write_vcf, hits))
 
 
-def _of_exomes(options: argparse.Namespace, given: "CallSet") -> tuple["Genotypes", "SideInputs"]:
+def _of_exomes(options: argparse.Namespace, given: CallSet) -> tuple[Genotypes, SideInputs]:
     from cnvlet.shared.exome.depths import BatchDepth
     from cnvlet.shared.exome.genotype import genotype_exomes
     from cnvlet.shared.formats.inputs import display_name
@@ -95,8 +95,8 @@ def _of_exomes(options: argparse.Namespace, given: "CallSet") -> tuple["Genotype
 
 
 def _of_genomes(
-    options: argparse.Namespace, given: "CallSet", reference: "Reference | None", outputs: "Outputs"
-) -> tuple["Genotypes", "SideInputs"]:
+    options: argparse.Namespace, given: CallSet, reference: Reference | None, outputs: Outputs
+) -> tuple[Genotypes, SideInputs]:
     from cnvlet.shared.cohort.genotype import as_sites, genotype, read_samples
     from cnvlet.shared.formats.inputs import display_name
     from cnvlet.shared.formats.readings import readings_table

@@ -30,12 +30,12 @@ CALL_COLUMNS = {
 class Element:
     tag: str
     attributes: dict[str, str]
-    children: list["Element | str"] = field(default_factory=list)
+    children: list[Element | str] = field(default_factory=list)
 
-    def elements(self) -> list["Element"]:
+    def elements(self) -> list[Element]:
         return [child for child in self.children if isinstance(child, Element)]
 
-    def find(self, *tags: str) -> Iterator["Element"]:
+    def find(self, *tags: str) -> Iterator[Element]:
         for child in self.elements():
             yield from [child] if child.tag in tags else child.find(*tags)
 

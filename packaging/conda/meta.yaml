@@ -37,24 +37,24 @@ build:
 
 requirements:
   host:
-    - python >=3.11
+    - python >=3.14
     - pip
-    - setuptools >=69
+    - setuptools >=84
   run:
-    - python >=3.11
-    - deflate >=0.8
-    - jinja2 >=3.1
-    - joblib >=1.4
-    - numba >=0.61
-    - numpy >=2.0
-    - polars >=1.30
-    - pybedtools >=0.12
-    - pybigwig >=0.3.23
-    - pysam >=0.24
-    - scikit-learn >=1.5
-    - scipy >=1.15
-    - tqdm >=4.66
-    - xopen >=2.0
+    - python >=3.14
+    - deflate >=0.9
+    - jinja2 >=3.1.6
+    - joblib >=1.6
+    - numba >=0.68
+    - numpy >=2.5
+    - polars >=2.2
+    - pybedtools >=0.12.1
+    - pybigwig >=0.3.31
+    - pysam >=0.24.1
+    - scikit-learn >=1.10
+    - scipy >=1.18
+    - tqdm >=4.70
+    - xopen >=2.1
 
 test:
   imports:

@@ -28,7 +28,7 @@ class Features:
     letters: Array  # [position, offset]: 0 to 3 for ACGT on the read's strand.
 
     @classmethod
-    def join(cls, parts: list["Features"]) -> "Features":
+    def join(cls, parts: list[Features]) -> Features:
         return cls(np.concatenate([part.gc_bases for part in parts]), np.concatenate([part.letters for part in parts]))
 
 
@@ -52,7 +52,7 @@ class PositionModel:
     by_letter: Array  # [offset, base]: the log of each base's effect.
 
     @classmethod
-    def fit(cls, library: Library, reads: Features, background: Features, exposure: Array) -> "PositionModel":
+    def fit(cls, library: Library, reads: Features, background: Features, exposure: Array) -> PositionModel:
         """The reads come from all sampled positions. `background` need only represent those, each for `exposure`."""
         spline = Spline(*np.quantile(background.gc_bases, [0.0005, 0.9995]))
         basis = spline.basis(np.arange(library.fragment_length + 1)).astype(np.float32)

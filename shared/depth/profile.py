@@ -35,7 +35,7 @@ class Profile:
     def piled(self) -> list[tuple[int, int]]:
         return [(start, end) for start, end, _ in self.pileups]
 
-    def where(self, bins: Array) -> "Profile":
+    def where(self, bins: Array) -> Profile:
         """A copy of some of the bins, chosen by a mask or by number."""
         arrays = self.start, self.end, self.count, self.per_copy, self.weight, self.copies, self.background
         start, end, count, per_copy, weight, copies, background = (values[bins] for values in arrays)

@@ -32,7 +32,7 @@ class _Measured:
     estimate: Array
 
     @classmethod
-    def of(cls, decoding: Decoding, spans: Array, states: Array) -> "_Measured":
+    def of(cls, decoding: Decoding, spans: Array, states: Array) -> _Measured:
         count, expected, variance, copies = decoding.columns.T
         precision = expected / np.maximum(variance, expected)
 

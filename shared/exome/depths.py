@@ -78,7 +78,7 @@ class BatchDepth:
         self.as_published = as_published or bool(table.header.facts.get("as_published"))
 
     @classmethod
-    def read(cls, path: str, as_published: bool = False) -> "BatchDepth":
+    def read(cls, path: str, as_published: bool = False) -> BatchDepth:
         return cls(read_table(path, PANEL_DEPTH), display_name(path), as_published)
 
     def header(self, **facts: Any) -> Header:

@@ -33,7 +33,7 @@ class Trend:
     rest: Array  # For each target.
 
     @classmethod
-    def fit(cls, squares: Array, sampling: Array, rows: Array, gc: Array | None, targets: int) -> "Trend":
+    def fit(cls, squares: Array, sampling: Array, rows: Array, gc: Array | None, targets: int) -> Trend:
         """`squares` and `sampling` are [sample, one of `rows`]; the first is NaN where nothing was assessed."""
         away = np.zeros(targets) if gc is None else gc - np.median(gc)
         terms = np.column_stack([np.ones(targets), np.maximum(away, 0) ** 2, np.minimum(away, 0) ** 2])

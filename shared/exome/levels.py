@@ -31,7 +31,7 @@ class Ratios:
     votes: Array | float = 1.0  # Of each member in the choice of the level.
 
     @classmethod
-    def of(cls, ratios: Array, relative_sd: Array, copies: Array) -> "Ratios":
+    def of(cls, ratios: Array, relative_sd: Array, copies: Array) -> Ratios:
         return cls(np.sqrt(ratios), relative_sd / 2, np.broadcast_to(copies, ratios.shape))
 
     def _steps(self) -> Array:

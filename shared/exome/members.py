@@ -29,7 +29,7 @@ class Members:
     duplicates: Mapping[str, Duplicates]  # Of those.
 
     @classmethod
-    def of(cls, batch: Batch, saved: Batch | None, pedigree: Pedigree, options: PanelOptions) -> "Members":
+    def of(cls, batch: Batch, saved: Batch | None, pedigree: Pedigree, options: PanelOptions) -> Members:
         """With a saved panel, only its samples are references, so that a result does not depend on the batch."""
         if absent := [name for name in options.samples if name not in batch.counts]:
             raise InputError(f"{batch.source}: there is no sample {some_of(absent)}, only {some_of(batch.counts, 12)}.")

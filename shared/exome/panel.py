@@ -7,7 +7,6 @@ of it, so that the last has clean references and a variance for each target that
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 
@@ -20,8 +19,6 @@ from cnvlet.shared.exome.predict import UNIT, Prediction, Predictor
 from cnvlet.shared.exome.sample_qc import SampleQc
 from cnvlet.shared.parallel import map_stream
 from cnvlet.shared.segment.canoes import Decoding, TargetDepth
-
-Result = TypeVar("Result")
 
 MOST_REFERENCES = 48
 FEWEST_ON_TARGET = 3  # References that have the target, as only males have Y.
@@ -65,7 +62,7 @@ class Panel:
         """Of the wanted samples."""
         return map_stream(lambda sample: self._depth(sample)[0], self._members.wanted, self._threads)
 
-    def _each(self, function: Callable[[int], Result]) -> Iterator[tuple[int, Result]]:
+    def _each[Result](self, function: Callable[[int], Result]) -> Iterator[tuple[int, Result]]:
         samples = [
             own for own in range(len(self._members.names)) if self._qc.is_reference[own] or own in self._members.wanted
         ]

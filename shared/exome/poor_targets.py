@@ -30,7 +30,7 @@ class PoorTargets:
     mean_reads: Array
 
     @classmethod
-    def of(cls, depth: BatchDepth) -> "PoorTargets":
+    def of(cls, depth: BatchDepth) -> PoorTargets:
         poor = np.empty((len(depth.names), len(depth.targets)), bool)
         reads, is_expected = np.zeros(len(depth.targets)), np.zeros(len(depth.targets), bool)
         for sample, described in enumerate(depth.samples):

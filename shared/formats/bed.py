@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
@@ -23,8 +22,8 @@ from cnvlet.shared.formats.cells import (
 )
 from cnvlet.shared.formats.inputs import display_name, line_error, numbered_lines
 
-Regions: TypeAlias = dict[str, list[tuple[int, int]]]
-Lines: TypeAlias = Iterable[tuple[int, str]]
+type Regions = dict[str, list[tuple[int, int]]]
+type Lines = Iterable[tuple[int, str]]
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Heading:
     is_comment: bool
 
     @classmethod
-    def of(cls, number: int, line: str) -> "Heading | None":
+    def of(cls, number: int, line: str) -> Heading | None:
         cells = without_padding(split_cells(line))
         names, is_marked = usual_names(cells, PLACE_SPELLINGS), is_comment(line)
         # A remark may name the columns too, but has no tabs.
@@ -61,7 +60,7 @@ class Heading:
         return [cells[place] if place < len(cells) else "" for place in self.order] + cells[len(self.order) :]
 
 
-Row: TypeAlias = tuple[int, list[str], Heading | None]
+type Row = tuple[int, list[str], Heading | None]
 
 
 def bed_rows(path: str, lines: Lines) -> Iterator[Row]:
@@ -98,7 +97,7 @@ def parse_interval(path: str, number: int, cells: list[str]) -> tuple[str, int, 
     try:
         start, end = int(cells[1]), int(cells[2])
         is_plain = 0 <= start <= end <= LARGEST_NUMBER
-    except (IndexError, ValueError):
+    except IndexError, ValueError:
         is_plain = False
     if not is_plain:
         start, end = _bounds(path, number, cells)

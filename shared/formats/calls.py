@@ -100,7 +100,7 @@ class Call:
         """The names that a merge recorded."""
         return [] if (text := self.extra.get(column, "")) in (MISSING, "") else text.split(",")
 
-    def overlap(self, other: "Call") -> int:
+    def overlap(self, other: Call) -> int:
         return max(min(self.end, other.end) - max(self.start, other.start), 0)
 
 
@@ -116,7 +116,7 @@ class CallSet:
     def known_lengths(self) -> dict[str, int]:
         return (self.header.contigs if self.header.are_lengths_known else {}) or self.stated_lengths
 
-    def passing(self) -> "CallSet":
+    def passing(self) -> CallSet:
         return replace(self, calls=[call for call in self.calls if call.filter == PASS])
 
     def of_sample(self, name: str, source: str) -> list[Call]:
@@ -128,7 +128,7 @@ class CallSet:
             )
         return [call for call in self.calls if len(samples) < 2 or call.sample == name]
 
-    def in_genome_order(self) -> "CallSet":
+    def in_genome_order(self) -> CallSet:
         contigs = dict.fromkeys([*self.header.contigs, *(call.chrom for call in self.calls)])
         order = {name: place for place, name in enumerate(contigs)}
         return CallSet(self.header, sorted(self.calls, key=lambda c: (order[c.chrom], c.start, c.end, c.type)))

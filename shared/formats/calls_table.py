@@ -185,7 +185,7 @@ class _Layout:
             )  # fmt: skip
             raise line_error(path, number, f"{problem}. A call needs a contig, a start, an end, and DEL or DUP.")
         try:
-            known: list[Any] = list(map(getitem, self._values, self._pick([*fields, MISSING])))
+            known: list[Any] = list(map(getitem, self._values, self._pick([*fields, MISSING]), strict=True))
         except ValueError as error:
             raise line_error(path, number, str(error)) from None
         known.append({name: fields[place] for name, place in self._extra})

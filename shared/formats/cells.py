@@ -7,11 +7,10 @@ from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache
-from typing import TypeAlias
 
 from cnvlet.shared.formats.inputs import line_error
 
-Spellings: TypeAlias = Mapping[str, Collection[str]]  # For a column's usual name, its others.
+type Spellings = Mapping[str, Collection[str]]  # For a column's usual name, its others.
 
 MOST_TITLE_ROWS = 10
 LARGEST_NUMBER = 2**31 - 1  # Of a position or a count, as in BAM and VCF.

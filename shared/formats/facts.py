@@ -15,7 +15,7 @@ def fits(value: Any, shape: Any) -> bool:
     if isinstance(shape, list):
         return isinstance(value, list) and all(fits(own, shape[0]) for own in value)
     if isinstance(shape, tuple):
-        return isinstance(value, list) and len(value) == len(shape) and all(map(fits, value, shape))
+        return isinstance(value, list) and len(value) == len(shape) and all(map(fits, value, shape, strict=True))
     if isinstance(shape, dict):
         if not isinstance(value, dict):
             return False

@@ -53,7 +53,7 @@ class Header:
     libraries: tuple[Library, ...] = ()
     facts: dict[str, Any] = field(default_factory=dict)  # Every other key; each step passes them on and adds its own.
 
-    def derive(self, kind: str, **facts: Any) -> "Header":
+    def derive(self, kind: str, **facts: Any) -> Header:
         return Header(kind, self.sample, self.contigs, self.libraries, self.facts | facts)
 
     @property

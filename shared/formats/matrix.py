@@ -40,7 +40,7 @@ def read_counts(path: str, sample: str | None) -> Table:
         return Matrix(read_sheet(path, stream, SPELLINGS, PLACE)).counts(sample)
 
 
-def read_matrix(path: str) -> "Matrix":
+def read_matrix(path: str) -> Matrix:
     with open_bytes(path) as stream:
         return Matrix(read_sheet(path, stream, SPELLINGS, PLACE))
 

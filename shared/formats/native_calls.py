@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar
 
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.formats.bed import Lines
@@ -24,8 +23,6 @@ from cnvlet.shared.formats.calls import (
 from cnvlet.shared.formats.cells import LARGEST_NUMBER, contig_problem, is_comment, split_cells, whole_number
 from cnvlet.shared.formats.header import Header
 from cnvlet.shared.formats.inputs import display_name, line_error
-
-Row = TypeVar("Row")
 
 # None of these programs says how many copies it expected of a sex chromosome.
 _SEX_CHROMOSOME = re.compile("(chr)?[XYZW]", re.IGNORECASE)
@@ -61,17 +58,17 @@ def _refuse(problem: str, path: str, lines: Lines) -> CallSet:
     raise line_error(path, next(iter(lines))[0], problem)
 
 
-def _rows(program: str, convert: Callable[[list[str]], Row | None], path: str, lines: Lines) -> Iterator[Row]:
+def _rows[Row](program: str, convert: Callable[[list[str]], Row | None], path: str, lines: Lines) -> Iterator[Row]:
     for number, line in lines:
         try:
             if not is_comment(line) and (row := convert(split_cells(line))):
                 yield row
-        except (ValueError, LookupError, OverflowError):
+        except ValueError, LookupError, OverflowError:
             problem = f"the file starts as {program} output, but this row is not. Give the file as it was written."
             raise line_error(path, number, problem) from None
 
 
-def _named_rows(
+def _named_rows[Row](
     program: str, convert: Callable[[dict[str, str]], Row | None], path: str, lines: Lines
 ) -> Iterator[Row]:
     numbered = iter(lines)
@@ -163,7 +160,7 @@ class _Segment:
     cn: int | None
 
     @classmethod
-    def of(cls, row: dict[str, str]) -> "_Segment":
+    def of(cls, row: dict[str, str]) -> _Segment:
         place = _interval(row["chromosome"], whole_number(row["start"]), whole_number(row["end"]))
         return cls(
             place, _bounded(float(row["log2"])), max(round(_bounded(float(row["cn"]))), 0) if "cn" in row else None

@@ -7,14 +7,12 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO
 
 import pysam
 
 from cnvlet.shared.errors import InputError
 from cnvlet.shared.paths import is_stream
-
-Content = TypeVar("Content")
 
 TBI_LONGEST_CONTIG = 1 << 29
 
@@ -26,7 +24,7 @@ class Outputs:
         self._staged: dict[str, Path] = {}
         self._cleanup = ExitStack()
 
-    def __enter__(self) -> "Outputs":
+    def __enter__(self) -> Outputs:
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
@@ -64,7 +62,7 @@ class Outputs:
                 pysam.tabix_compress(str(plain), str(staged), force=True)
                 plain.unlink()
 
-    def write(self, path: str | None, writer: Callable[[Content, BinaryIO], None], content: Content) -> None:
+    def write[Content](self, path: str | None, writer: Callable[[Content, BinaryIO], None], content: Content) -> None:
         """Do nothing if the output was not asked for."""
         if path:
             with self.open(path) as stream:

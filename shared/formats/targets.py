@@ -36,7 +36,7 @@ class Targets:
         return len(self.start)
 
     @classmethod
-    def of(cls, intervals: Mapping[str, Sequence[Labelled]], contigs: dict[str, int]) -> "Targets":
+    def of(cls, intervals: Mapping[str, Sequence[Labelled]], contigs: dict[str, int]) -> Targets:
         on_contig = {contig: merge_labelled(intervals[contig]) for contig in contigs if intervals.get(contig)}
         start, end, name = zip(*(row for own in on_contig.values() for row in own), strict=True)
         rows = row_ranges({contig: len(own) for contig, own in on_contig.items()})

@@ -233,7 +233,7 @@ def _numbers(value: Any) -> list[float]:
     for own in _as_tuple(value):
         try:
             numbers.append(float(own))
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             continue
     return [own for own in numbers if abs(own) <= LARGEST_NUMBER]
 

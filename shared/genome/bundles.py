@@ -7,7 +7,6 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
-from typing import TypeAlias
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from cnvlet.shared.formats.calls import Call
 from cnvlet.shared.formats.header import Header
 from cnvlet.shared.formats.table import Column, Table, in_order
 
-Fetch: TypeAlias = Callable[[int, int], Array]  # The bases from a start to an end, or to the contig's.
+type Fetch = Callable[[int, int], Array]  # The bases from a start to an end, or to the contig's.
 
 LONGEST_MEMBER = 500_000  # A longer contig has a background of its own.
 FEWEST_MEMBERS = 8
@@ -70,7 +69,7 @@ class Bundles:
                     self._add(names[numbers[0] : numbers[-1] + 1], lengths[numbers])
 
     @classmethod
-    def of_depth(cls, header: Header, alone: Collection[str] = ()) -> "Bundles":
+    def of_depth(cls, header: Header, alone: Collection[str] = ()) -> Bundles:
         expected = header.facts["expected_copies"]
         special = {*alone, *expected["contigs"], *expected["par"]}
         return cls(header.contigs, special, {*header.facts["contigs_skipped"]})

@@ -127,7 +127,8 @@ def shared_contigs(
 
 def read_regions_on(path: str, contigs: Mapping[str, int], contigs_source: str) -> Regions:
     """A BED file's regions, named as in `contigs` and cut to their lengths."""
-    given, regions = read_regions(path), Regions()
+    given = read_regions(path)
+    regions: Regions = {}
     last_starts = {name: own[-1][0] for name, own in given.items()}
     for name, contig in shared_contigs(last_starts, path, contigs, contigs_source).items():
         inside = [(start, min(end, contigs[contig])) for start, end in given[name]]

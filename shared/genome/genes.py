@@ -18,7 +18,7 @@ class Annotation:
     transcripts: list[Transcript]
 
     @classmethod
-    def read(cls, path: str, contigs: Collection[str], contigs_source: str) -> "Annotation":
+    def read(cls, path: str, contigs: Collection[str], contigs_source: str) -> Annotation:
         """With its contigs named as in `contigs`, and without those that are not among them."""
         transcripts = read_transcripts(path)
         names = (

@@ -23,7 +23,7 @@ class PackedGenome:
     gaps: dict[str, list[tuple[int, int]]]
 
     @classmethod
-    def of(cls, reference: Reference) -> "PackedGenome":
+    def of(cls, reference: Reference) -> PackedGenome:
         spans = [-(-(length + SPACER) // 64) * 64 for length in reference.contigs.values()]
         starts = (SPACER + np.cumsum([0, *spans])).tolist()
         length = starts.pop()

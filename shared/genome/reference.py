@@ -56,7 +56,7 @@ class Reference:
         end = self.contigs[contig] if end is None else min(end, self.contigs[contig])
         try:
             text = self._fasta().fetch(contig, start, end).encode()
-        except (OSError, ValueError):
+        except OSError, ValueError:
             text = b""
         if len(text) != end - start or b">" in text or b"\n" in text:
             raise out_of_date(self.path)

@@ -26,7 +26,7 @@ class Features:
         return replace(self.calls, calls=calls)
 
     @classmethod
-    def from_table(cls, table: CallSet, names: Sequence[str], source: str) -> "Features":
+    def from_table(cls, table: CallSet, names: Sequence[str], source: str) -> Features:
         """The calls lose the columns of all features, named or not."""
         rows = []
         for call in table.calls:

@@ -34,7 +34,7 @@ class FeatureMeter:
         repeats: str | None,
         common_snps: str | None,
         wants_snps: bool,
-    ) -> "FeatureMeter":
+    ) -> FeatureMeter:
         known = sample.contigs, sample.source
         common = place_sites(read_common_snps(common_snps), common_snps, *known) if common_snps else None
         snps = SnpFeatures(common) if wants_snps else None

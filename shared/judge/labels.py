@@ -34,7 +34,7 @@ class FeatureTable:
     sheet: Sheet
 
     @classmethod
-    def read(cls, path: str, required: Sequence[str]) -> "FeatureTable":
+    def read(cls, path: str, required: Sequence[str]) -> FeatureTable:
         with open_bytes(path) as stream:
             return cls(read_sheet(path, stream, _SPELLINGS, required))
 
@@ -44,7 +44,7 @@ class FeatureTable:
 
     def calls(self) -> list[Call]:
         starts, ends = (self.sheet.numbers(name, whole=True).astype(int).tolist() for name in ("start", "end"))
-        return list(map(Call, map(plain_name, self.sheet.contigs()), starts, ends, self.kinds().tolist()))
+        return list(map(Call, map(plain_name, self.sheet.contigs()), starts, ends, self.kinds().tolist(), strict=True))
 
     def kinds(self) -> Array:
         """From the type, or else from a label such as the paper's True_Dup."""

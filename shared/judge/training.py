@@ -36,19 +36,19 @@ class Examples:
     group: Array  # Rows of one group, such as a sample, are not independent.
     weight: Array  # How many calls of real use each row stands for. Rows of none are learnt, but not calibrated on.
 
-    def where(self, chosen: Array) -> "Examples":
+    def where(self, chosen: Array) -> Examples:
         columns = self.rows, self.is_true, self.kind, self.group, self.weight
         return Examples(self.names, *(own[chosen] for own in columns))
 
-    def with_features(self, names: Sequence[str]) -> "Examples":
+    def with_features(self, names: Sequence[str]) -> Examples:
         return replace(self, names=names, rows=self.rows[:, [self.names.index(name) for name in names]])
 
     @classmethod
-    def joined(cls, parts: Sequence["Examples"]) -> "Examples":
+    def joined(cls, parts: Sequence[Examples]) -> Examples:
         columns = zip(*((own.rows, own.is_true, own.kind, own.group, own.weight) for own in parts), strict=True)
         return cls(parts[0].names, *map(np.concatenate, columns))
 
-    def by_kind(self) -> dict[str, "Examples"]:
+    def by_kind(self) -> dict[str, Examples]:
         return {kind: self.where(self.kind == kind) for kind in (DEL, DUP) if (self.kind == kind).any()}
 
 
@@ -155,5 +155,5 @@ def importances(examples: Examples, seed: int, threads: int = 1) -> list[Importa
         shares, wins = shares + own / BORUTA_ROUNDS, wins + (own > shadows.max())
     chances = binom.sf(wins - 1, BORUTA_ROUNDS, 0.5), binom.cdf(wins, BORUTA_ROUNDS, 0.5)
     verdicts = np.select([chance < BORUTA_P / count for chance in chances], ["confirmed", "rejected"], "tentative")
-    found = map(Importance, examples.names, shares.tolist(), wins.tolist(), verdicts.tolist())
+    found = map(Importance, examples.names, shares.tolist(), wins.tolist(), verdicts.tolist(), strict=True)
     return sorted(found, key=lambda own: -own.share)

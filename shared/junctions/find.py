@@ -178,7 +178,7 @@ def _add_support(junctions: Array, rows: Rows, crossings: Array, of_crossing: Ar
     junction = np.concatenate([of_crossing, of_pair[is_claimed], of_clip])
     fragment = np.concatenate([crossings["fragment"], rows.pairs["fragment"][is_claimed], clips.fragment[found]])
     weight = np.concatenate([crossings["weight"], rows.pairs["weight"][is_claimed], clip_weight])
-    way = np.repeat([0, 1, 2], [len(crossings), is_claimed.sum(), len(found)])
+    way = np.repeat([0, 1, 2], [len(crossings), int(is_claimed.sum()), len(found)])
     sighting = np.unique(junction << 32 | fragment, return_inverse=True)[1]
     seen = np.zeros((count_groups(sighting), 3), bool)
     seen[sighting, way] = True

@@ -38,7 +38,7 @@ class Coverage:
     read_length: int
 
     @classmethod
-    def of(cls, header: Header, ploidy: int) -> "Coverage":
+    def of(cls, header: Header, ploidy: int) -> Coverage:
         read_length, fragment_length = header.typical_lengths()
         reads_per_base = header.facts["reads_per_base"] / ploidy
         crossing = reads_per_base * max(read_length - 2 * SHORTEST_ANCHOR, 1)

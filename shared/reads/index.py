@@ -89,6 +89,6 @@ def _indexed_containers(index: str, contigs: int) -> set[int]:
                 if not (fields := _SLICE_LINE.fullmatch(line)) or int(fields[1]) >= contigs:
                     return set()
                 offsets.add(int(fields[2]))
-    except (gzip.BadGzipFile, EOFError, zlib.error):
+    except gzip.BadGzipFile, EOFError, zlib.error:
         return set()
     return offsets

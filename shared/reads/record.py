@@ -39,7 +39,7 @@ class Batch:
     addresses: Array
     file_bytes: int = 0
 
-    def itself(self) -> "Batch":
+    def itself(self) -> Batch:
         """The loader of a batch that is already in memory."""
         return self
 

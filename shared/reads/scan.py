@@ -56,7 +56,7 @@ def open_reads(
     options: ScanOptions,
     spelling: Iterable[str] = (),
     regions: Regions | None = None,
-) -> "Reads":
+) -> Reads:
     """A further sample takes the first's `spelling` of the contigs, and its `regions`, which a pipe gives only once."""
     file = HtsFile(path, reference)
     try:

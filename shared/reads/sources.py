@@ -4,7 +4,6 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
-from typing import TypeAlias
 
 import numpy as np
 
@@ -18,9 +17,9 @@ from cnvlet.shared.reads.limits import LARGEST_RECORD, LONGEST_CONTIG
 from cnvlet.shared.reads.native import HTSLIB, c_function, copy_bytes, i32_at, i64_at, u8_at, u16_at, u32_at
 from cnvlet.shared.reads.record import NAME, Batch
 
-Loaders: TypeAlias = Iterator[Callable[[], Batch]]
+type Loaders = Iterator[Callable[[], Batch]]
 # Contig, start, end, and the earliest start of a read that no query before it has given.
-Query: TypeAlias = tuple[int, int, int, int]
+type Query = tuple[int, int, int, int]
 
 RECORDS_PER_BATCH = 20_000
 TYPICAL_RECORD_BYTES = 512

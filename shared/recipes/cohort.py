@@ -76,7 +76,7 @@ def _add_sample(
     called: Called,
     source: str,
     reference: Reference,
-    annotation: "Annotation | None",
+    annotation: Annotation | None,
     pictures: int,
     threads: int,
 ) -> Sequence[Qc]:

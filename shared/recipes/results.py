@@ -12,7 +12,7 @@ from cnvlet.shared.formats.calls import DEL, PASS, Call, CallSet
 from cnvlet.shared.formats.calls_table import write_calls
 from cnvlet.shared.formats.gene_table import GeneHit, write_gene_table
 from cnvlet.shared.formats.inputs import open_bytes
-from cnvlet.shared.formats.outputs import TBI_LONGEST_CONTIG, Content, Outputs, output_folder
+from cnvlet.shared.formats.outputs import TBI_LONGEST_CONTIG, Outputs, output_folder
 from cnvlet.shared.paths import identity
 from cnvlet.shared.recipes import files
 from cnvlet.shared.report.export import Export
@@ -27,14 +27,14 @@ class Results:
         self.names: set[str] = set()
         self.passing: list[str] = []
 
-    def under(self, name: str) -> "Results":
+    def under(self, name: str) -> Results:
         """A folder inside, whose files appear together with these."""
         self.names.add(name)
         return Results(
             self._folders.enter_context(output_folder(str(self.folder / name))), self._outputs, self._folders
         )
 
-    def add(self, name: str, writer: Callable[[Content, BinaryIO], None], content: Content) -> None:
+    def add[Content](self, name: str, writer: Callable[[Content, BinaryIO], None], content: Content) -> None:
         self._outputs.write(str(self.folder / name), writer, content)
         self.names.add(name)
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 class SideInputs(NamedTuple):
     pedigree: Pedigree
-    annotation: "Annotation | None"
+    annotation: Annotation | None
 
 
 def read_side_inputs(
@@ -23,7 +23,7 @@ def read_side_inputs(
     return SideInputs(read_ped(options.ped, names) if options.ped else {}, read_genes(options.genes, contigs, source))
 
 
-def read_genes(path: str | None, contigs: Mapping[str, int], source: str) -> "Annotation | None":
+def read_genes(path: str | None, contigs: Mapping[str, int], source: str) -> Annotation | None:
     if path is None:
         return None
     from cnvlet.shared.genome.genes import Annotation  # pybedtools is slow to import.

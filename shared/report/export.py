@@ -22,17 +22,17 @@ class Export:
     contigs: dict[str, int | None]
     reference: Reference | None
     reference_names: dict[str, str]
-    genotypes: "Genotypes | None" = None  # Then `calls` are the sites.
+    genotypes: Genotypes | None = None  # Then `calls` are the sites.
 
     @classmethod
-    def of_cohort(cls, genotypes: "Genotypes", source: str, reference: Reference | None) -> "Export":
+    def of_cohort(cls, genotypes: Genotypes, source: str, reference: Reference | None) -> Export:
         lengths = genotypes.sites.header.contigs
         names = reference.match(lengths, source) if reference else {}
         contigs: dict[str, int | None] = {**lengths} or {site.chrom: None for site in genotypes.sites.calls}
         return cls(genotypes.sites.calls, genotypes.samples, contigs, reference, names, genotypes)
 
     @classmethod
-    def of(cls, given: CallSet, source: str, reference: Reference | None) -> "Export":
+    def of(cls, given: CallSet, source: str, reference: Reference | None) -> Export:
         """Contigs keep the names that the reads had, if the calls' header lists them."""
         stated = given.header.contigs if given.header.are_lengths_known else {}
         lengths = stated or (reference.contigs if reference else {})

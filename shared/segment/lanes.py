@@ -24,7 +24,9 @@ def require_same_bins(tables: Mapping[str, Table]) -> None:
         require_same_reference(first_path, first.header.contigs, path, table.header.contigs)
         sizes = [own.header.facts["bin_size"] for own in (first, table)]
         for contig in (contig for contig in first.rows if contig in table.rows):
-            if not all(map(np.array_equal, first.read(contig, "start", "end"), table.read(contig, "start", "end"))):
+            if not all(
+                map(np.array_equal, first.read(contig, "start", "end"), table.read(contig, "start", "end"), strict=True)
+            ):
                 how = f"of {sizes[0]} and {sizes[1]} bp" if sizes[0] != sizes[1] else f"on {contig}"
                 raise InputError(
                     f"{first_path} and {path} have different bins ({how}). Make both with the same --bin-size and "
@@ -72,7 +74,7 @@ class Lanes:
     options: BicOptions
 
     @classmethod
-    def of(cls, sample: Mapping[str, Table], normal: Mapping[str, Table], options: BicOptions) -> "Lanes":
+    def of(cls, sample: Mapping[str, Table], normal: Mapping[str, Table], options: BicOptions) -> Lanes:
         """Each mapping holds the lanes of one sample, by their paths."""
         require_same_bins(tables := {**sample, **normal})
         total = pool_lanes(list(sample.values()))

@@ -42,14 +42,14 @@ class PseModel:
     transitions: Array  # [1, from, to]
 
     @classmethod
-    def before_fitting(cls, bin_size: int) -> "PseModel":
+    def before_fitting(cls, bin_size: int) -> PseModel:
         """A CNV is entered from the diploid state and left to it."""
         matrix = np.eye(len(STATES))
         matrix[DIPLOID, 1:] = min(bin_size / BASES_BETWEEN_CNVS, 0.01) / 3
         matrix[1:, DIPLOID] = min(bin_size / CNV_LENGTH, 0.3)
         return cls(FIRST_SHARES, normalise_rows(matrix)[None])
 
-    def fitted(self, training: Sequence[Pairs]) -> "PseModel":
+    def fitted(self, training: Sequence[Pairs]) -> PseModel:
         """By EM, from this model's values."""
         prior_moves = PRIOR_CNVS * self.transitions / (1 - np.diagonal(self.transitions[0]))[:, None]
         model, last, fits = self, -np.inf, [LocalFit(pairs) for pairs in training]

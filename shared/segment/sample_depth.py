@@ -39,7 +39,7 @@ class SampleDepth:
         self.noise = replace(noise, usual_mappability=float(weights.mean()))
 
     @classmethod
-    def read(cls, path: str, as_published: bool = False) -> "SampleDepth":
+    def read(cls, path: str, as_published: bool = False) -> SampleDepth:
         return cls(read_table(path, "depth", unused=(*PAIR_COLUMNS, "gc")), as_published)
 
     def gather(self, calls: Sequence[Call]) -> dict[str, dict[int, Call]]:

@@ -30,7 +30,7 @@ class CapturedBatch:
     rates: Array  # [sample, target], for two copies.
 
     @classmethod
-    def of(cls, capture: Capture, random: np.random.Generator) -> "CapturedBatch":
+    def of(cls, capture: Capture, random: np.random.Generator) -> CapturedBatch:
         contigs = np.repeat(list(capture.targets), list(capture.targets.values()))
         count, samples = len(contigs), capture.samples
         sizes = random.integers(80, 400, count)

@@ -21,7 +21,7 @@ def simulate_trio(population: Individual, de_novo: int, random: np.random.Genera
         child = [random.choice(mother) or number in new, *([random.choice(father)] if copies == 2 else [])]
         for name, own in (("child", child), ("father", father), ("mother", mother)):
             if any(own):
-                carried[name].append(replace(variant, haplotypes=tuple(np.flatnonzero(own).tolist())))
+                carried[name].append(replace(variant, haplotypes=tuple(place for place, has in enumerate(own) if has)))
     people = {name: replace(population, variants=own) for name, own in carried.items()}
     two_x = {contig: copies for contig, copies in population.copies.items() if copies != 1}
     return people | {"mother": replace(people["mother"], copies=two_x)}

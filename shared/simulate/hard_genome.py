@@ -148,7 +148,8 @@ class _Planter:
     def _segmental_duplication(self) -> None:
         size = self._size(1000, 30_000)
         (source, start, end), (target, at, _) = self._anywhere(size), self._anywhere(size)
-        copy = self._diverged(self.reference[source][start:end], self._random.choice([0, 0.002, 0.005, 0.01, 0.03]))
+        divergence = float(self._random.choice([0, 0.002, 0.005, 0.01, 0.03]))
+        copy = self._diverged(self.reference[source][start:end], divergence)
         self.reference[target][at : at + size] = copy
         self._is_taken[target][at : at + size] = copy == N
 

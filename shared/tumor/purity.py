@@ -44,7 +44,7 @@ class Evidence:
     length: Array  # Well-mapped bases.
     allele_likelihoods: Array  # [segment, fraction]; zeros if it has too few SNVs.
 
-    def rows(self, chosen: Array) -> "Evidence":
+    def rows(self, chosen: Array) -> Evidence:
         return Evidence(*(values[chosen] for values in vars(self).values()))
 
 
