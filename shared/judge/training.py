@@ -124,7 +124,7 @@ def _calibrated(forest: Forest, votes: Array, examples: Examples) -> Forest:
     terms = _terms(votes)
     weight, is_true = examples.weight, examples.is_true
     doubt = 1 / (np.where(is_true, weight @ is_true, weight @ ~is_true) + 2)
-    fit = LogisticRegression(C=100, max_iter=1000).fit(
+    fit = LogisticRegression(alpha=0.01, max_iter=1000).fit(
         np.vstack([terms, terms]), np.append(is_true, ~is_true), np.append(weight * (1 - doubt), weight * doubt)
     )
     curve = np.maximum.accumulate(fit.decision_function(_terms(KNOTS)))
