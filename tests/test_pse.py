@@ -66,3 +66,11 @@ def test_calls_from_pairs_alone(tmp_path, options):
 
 def test_it_needs_the_evidence(refuse, sample):
     assert "--model pse needs --evidence" in refuse("hmm-call", "--model", "pse", sample.out / "depth.tsv")
+
+
+def test_a_contig_decoded_in_pieces_gives_the_same_calls(sample, tmp_path, monkeypatch):
+    tables = sample.out / "depth.tsv", "--evidence", sample.out / "evidence.tsv"
+    run("hmm-call", "--model", "pse", *tables, "-o", tmp_path / "whole")
+    monkeypatch.setattr("cnvlet.shared.segment.pse_calls.BINS_AT_ONCE", 300)  # Shorter than the longest deletion.
+    run("hmm-call", "--model", "pse", *tables, "-o", tmp_path / "pieces")
+    assert passing(tmp_path / "pieces") == passing(tmp_path / "whole") != []
