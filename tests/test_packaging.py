@@ -53,7 +53,8 @@ def test_the_recipe_follows_the_package():
 
 
 def test_the_environment_installs_the_clone_on_the_projects_python():
-    assert items_under("dependencies", (ROOT / "environment.yml").read_text()) > {f"python={PYTHON}", "pip:", "."}
+    wanted = {f"python={PYTHON}", "c-compiler", "zlib", "pip", "pip:", "."}
+    assert items_under("dependencies", (ROOT / "environment.yml").read_text()) == wanted
 
 
 def test_the_image_is_given_the_whole_package_and_a_python_that_suits_it():
